@@ -11,7 +11,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/bin
 # Or each process that a test starts compiles its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: report test oldest integration lint sample schema pango programs
+.PHONY: report test oldest oldest-spark integration lint sample schema pango programs
 
 report: pango
 	.venv/bin/audit run --cost 1,4
@@ -24,12 +24,17 @@ oldest: .venv/oldest/ready pango
 	@.ci/install harfbuzz
 	.venv/oldest/bin/pytest --numprocesses auto $(ARGS)
 
+# One small audit: the other tests of Spark would take minutes.
+oldest-spark: .venv/oldest/spark
+	@.ci/install java
+	.venv/oldest/bin/pytest -m integration tests/inputs/test_spark.py -k cases.parquet
+
 # By file, so that each server is started once.
 integration: .venv/dev programs
 	.venv/bin/pytest -m integration --numprocesses auto --dist loadfile $(ARGS)
 
 programs: pango
-	.ci/install harfbuzz poppler chromium fonts java tools mlflow
+	.ci/install harfbuzz poppler nss openssl chromium fonts java tools mlflow
 
 lint: .venv/dev
 	.venv/bin/ruff check .
@@ -42,7 +47,7 @@ sample: pango
 	pdftoppm -png -r 110 -singlefile reports/sample/inspections.pdf reports/sample/page-1
 
 schema: .venv/plain
-	.venv/bin/python -c 'from audit.evidence.stored import json_schema; print(json_schema())' > .venv/schema.json
+	.venv/bin/python -c 'from audit.records.stored import json_schema; print(json_schema())' > .venv/schema.json
 	mv .venv/schema.json docs/result.schema.json
 
 pango: .venv/plain
@@ -67,4 +72,8 @@ $(VENV):
 .venv/oldest/ready: $(VENV) pyproject.toml constraints-oldest.txt
 	python3.11 -m venv --clear --without-pip $(@D)
 	.ci/pip-install $(@D) --constraint constraints-oldest.txt --editable '.[test]'
+	@touch $@
+
+.venv/oldest/spark: .venv/oldest/ready
+	.ci/pip-install $(@D) --constraint constraints-oldest.txt pyspark
 	@touch $@

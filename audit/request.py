@@ -1,20 +1,21 @@
 """What was asked for: the options, laid over the settings file."""
 
-import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from audit import files, purposes
-from audit.config import read_config
-from audit.core.result import AnyRecord
+from audit import output_files
 from audit.errors import AuditError
-from audit.evidence import embedded, stored
-from audit.options import parse_path
-from audit.pipeline import EXAMPLE, Job, now
-from audit.settings import (
+from audit.pipeline import now
+from audit.records import embedded_result, stored
+from audit.records.schema import AnyRecord, Approval
+from audit.records.signatures import find_approval
+from audit.settings import command_checks
+from audit.settings.config_file import read_config
+from audit.settings.model import (
     EXAMPLE_WORDS,
     INPUT_KEYS,
     OUTPUT_KEYS,
@@ -22,7 +23,11 @@ from audit.settings import (
     Settings,
     checked,
 )
+from audit.settings.option_syntax import parse_path
+from audit.tasks.registry import TASKS
+from audit.tasks.task import Job
 
+EXAMPLE = Path(str(resources.files("audit.inputs") / "example" / "inspections.csv"))
 # Either flag of a pair replaces the settings file's choice of both.
 ALTERNATIVES = [{"score", "decision", "selected"}, {"holdout", "validation"}]
 
@@ -34,7 +39,8 @@ class Request:
     inputs: list[Path]
 
     @classmethod
-    def of(cls, data: Any, options: Mapping[str, Any], impact: bool = False) -> "Request":
+    def of(cls, data: Any, options: Mapping[str, Any], kind: str = "audit") -> "Request":
+        impact = not TASKS[kind].has_outcomes
         given = {
             key: value for key, value in {**options, "data": data}.items() if value is not None
         }
@@ -44,7 +50,7 @@ class Request:
             if given.keys() & pair:
                 values = {key: value for key, value in values.items() if key not in pair}
         values |= given
-        set_aside = purposes.set_aside(values, given) if impact else {}
+        set_aside = command_checks.set_aside(values, given) if impact else {}
         values = {key: value for key, value in values.items() if key not in set_aside}
         data, validation, join, previous = (values.pop(key, None) for key in INPUT_KEYS)
         output = checked(Destination, {key: values.pop(key) for key in OUTPUT_KEYS & values.keys()})
@@ -52,7 +58,7 @@ class Request:
         if example:
             data, values = EXAMPLE, {"words": EXAMPLE_WORDS, **values}
         settings = checked(Settings, values)
-        (purposes.check_impact if impact else purposes.check_audit)(settings)
+        (command_checks.check_impact if impact else command_checks.check_audit)(settings)
         if data is None:
             raise AuditError(
                 f'{config} names no data. Add data = "your-file.csv", or give the file on the '
@@ -62,25 +68,33 @@ class Request:
             raise AuditError("--validation is the data. Give other rows, or use --holdout 0.5.")
         inputs = (data, validation, join, previous, config)
         paths = [parse_path(p) for p in inputs if isinstance(p, str | os.PathLike)]
-        job = Job(settings, data, validation, example, now(), join, _earlier(previous))
-        return cls(replace(job, set_aside=set_aside), output, paths)
+        earlier, approval = _earlier(previous)
+        job = Job(
+            kind, settings, data, now(), validation, join, example, earlier, approval, set_aside
+        )
+        return cls(job, output, paths)
 
     def targets(self) -> dict[str, Path]:
         data = self.job.data
         is_path = isinstance(data, str | os.PathLike)
-        paths = files.targets(self.output, stem(Path(data)) if is_path and data != "-" else "audit")
-        files.protect(self.inputs, paths.values())
+        paths = output_files.targets(
+            self.output, stem(Path(data)) if is_path and data != "-" else "audit"
+        )
+        output_files.protect(self.inputs, paths.values())
         return paths
 
 
-def _earlier(previous: Any) -> AnyRecord | None:
-    """From a report's path or, in Python, a result."""
+def _earlier(previous: Any) -> tuple[AnyRecord | None, Approval | None]:
+    """Returns the result and its approval, from a report's path or, in Python, a result."""
     if previous is None:
-        return None
+        return None, None
     if hasattr(previous, "to_dict") and hasattr(previous, "findings"):
-        return stored.intact(json.dumps(previous.to_dict()).encode(), "previous")
-    path = parse_path(previous)
-    return stored.intact(embedded.read_result(path), path.name)
+        name, file = "previous", previous._file
+    else:
+        path = parse_path(previous)
+        name, file = path.name, embedded_result.read_report(path)
+    record = stored.intact(embedded_result.result_of(file, name), name)
+    return record, find_approval(file, name, record)
 
 
 def stem(path: Path) -> str:

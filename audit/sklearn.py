@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from audit import api, pipeline
-from audit.core.costs import Cost
-from audit.core.priced import Priced
-from audit.data.values import meaning
 from audit.errors import AuditError
+from audit.inputs.label_values import meaning
 from audit.limits import MAX_MODELS
-from audit.options import parse_cost
 from audit.request import Request
-from audit.settings import Settings, checked
+from audit.settings.model import Settings, checked
+from audit.settings.option_syntax import parse_cost
+from audit.stats.costs import Cost
 from audit.text import fold, lookup, quoted, series
+from audit.totals.exact_costs import Priced
 
 try:
     from sklearn import metrics, model_selection
@@ -40,8 +40,8 @@ def make_scorer(
     """A scorer for which greater is always better, so `"cost"` gives minus the cost per case.
 
     `cost` is `(false_alarm, miss)` or a mapping of `tp`, `fp`, `fn` and `tn`. `positive` is the
-    label to flag, exactly as it is in `y`; it is needed unless the labels are 1/0, true/false or
-    yes/no. The scorer takes `sample_weight`, directly or after `set_score_request`.
+    label to flag, exactly as it is in `y`; it is needed unless the labels are 1/0, 1/−1, true/false
+    or yes/no. The scorer takes `sample_weight`, directly or after `set_score_request`.
     """
     prices, *others = map(parse_cost, checked(Settings, {"cost": cost}).cost)
     if others or metric not in ("cost", "gain", "efficiency"):
@@ -73,7 +73,7 @@ class _Scorer:
         return self
 
     def __getattr__(self, name: str) -> Any:
-        """Routing and threshold tuning take a scorer apart, and expect scikit-learn's parts."""
+        """Delegates to scikit-learn's scorer, which routing and threshold tuning inspect."""
         if name.startswith("__") or name == "_usual":  # asked for while unpickling
             raise AttributeError(name)
         return getattr(self._usual, name)
@@ -113,19 +113,19 @@ def compare_estimators(
             f"{series(list(map(quoted, RESERVED)))}."
         )
     used = {fold(str(options.get(key))) for key in ("weight", "id")}
-    tariffs = checked(Settings, {"cost": cost}).tariffs
-    used |= {fold(price.column) for tariff in tariffs for price in tariff.columns or ()}
+    cost_specs = checked(Settings, {"cost": cost}).cost_specs
+    used |= {fold(name) for cost_spec in cost_specs for name in cost_spec.column_names}
     options = {"group": [name for name in cases.columns if fold(name) not in used], **options}
     options |= {"cost": cost, "label": "label", "decision": names, "fold": "fold"}
     # A trial with perfect decisions finds bad labels, groups and options before any slow fitting.
     cases = cases.assign(label=labels, fold=0, **dict.fromkeys(names, labels))
-    trial = Request.of(cases, options).job
+    trial = Request.of(cases, options, "comparison").job
     if trial.settings.holdout or trial.validation is not None:
         raise AuditError(
             "compare_estimators tests every row. Take holdout and validation out of the "
             "settings file."
         )
-    pipeline.compare(trial)
+    pipeline.run_job(trial)
     person = lookup(trial.settings.id or "", cases.columns)
     splits = _splits(cv, X, labels, None if person is None else cases[person].astype(str))
     for number, (_, test) in enumerate(splits, 1):
@@ -153,7 +153,7 @@ def _warn_of_indexes(**given: Any) -> None:
 
 
 def _splits(cv: Any, X: Any, labels: Any, people: Any) -> list[Any]:
-    """A person's cases stay in one fold, or the model would be tested on people that it knows."""
+    """The folds. A person's cases stay in one, so that no model is tested on people it knows."""
     try:
         if people is not None and (cv is None or isinstance(cv, int)):
             cv = model_selection.StratifiedGroupKFold(5 if cv is None else cv)
@@ -215,9 +215,10 @@ def _score(
 
 
 def _positive(present: set[Any], named: Any) -> Any:
-    """A fold may lack a class, so the positive label need not be among those present."""
+    """The positive label. A fold may lack a class, so it need not be among those present."""
     meanings = {meaning(str(label)): label for label in present}
-    if named is None and len(meanings) == len(present) and meanings.keys() <= {"0", "1"}:
+    is_usual = meanings.keys() <= {"0", "1"} or meanings.keys() <= {"-1", "1"}
+    if named is None and len(meanings) == len(present) and is_usual:
         return meanings.get("1")
     if named is not None and len(present - {named}) <= 1:
         return named

@@ -6,6 +6,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 CROSS = " × "  # joins the names of an intersection
+MISSING = "(missing)"  # the group of cases with no value
+NO_VALUE = {"", "na", "n/a", "nan", "null", "#n/a", ".", "\\n"}  # folded; SAS writes . and MySQL \N
+NOT_KNOWN = re.compile(
+    r"unknown|missing|un(disclosed|specified|reported)|declined?"
+    r"|not (known|disclosed|specified|stated|provided|reported|given|available)"
+    r"|(i )?(prefer(s|red)? not|declined?|(do not|don.t) (wish|want)|cho+se not) to [\w -]+"
+)
 # Control codes, direction overrides, and code points that no output format can hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -14,6 +21,12 @@ def fold(text: str) -> str:
     """The form under which two spellings of one name are equal."""
     visible = text.replace("\u200b", "").replace("\ufeff", "")
     return " ".join(unicodedata.normalize("NFKD", visible).casefold().split())
+
+
+def is_unknown(value: str) -> bool:
+    """True if a group's value says that the group is not known."""
+    plain = fold(value)
+    return plain in {MISSING, *NO_VALUE} or bool(NOT_KNOWN.fullmatch(plain.replace("_", " ")))
 
 
 def lookup(typed: str, names: Iterable[str]) -> str | None:

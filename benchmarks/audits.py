@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.core.costs import Cost, Floats, Ints
-from audit.core.counts import Bins, Counts, Pair
-from audit.core.criteria import Criteria
-from audit.core.judge import Judge
-from audit.core.measure import Measure
-from audit.core.remedy_search import RemedySearch
-from audit.core.result import Keyed, Part, Scores, Structure
-from audit.core.rows import Decisions
-from audit.core.thresholds import ScoreRange, ThresholdRule
+from audit.records.schema import Keyed, Part, Scores, Structure
+from audit.stats.costs import Cost, Floats, Ints
+from audit.stats.grids import ScoreRange
+from audit.tasks.criteria import Criteria
+from audit.tasks.outcomes.derive_figures import Derivation
+from audit.tasks.outcomes.measure_model import Measure
+from audit.tasks.outcomes.remedy_search import RemedySearch
+from audit.tasks.outcomes.thresholds import ThresholdRule
+from audit.totals.confusion_tables import Bins, Counts, Pair
+from audit.totals.decision_rules import Decisions
 
 CHANCES = ScoreRange(0, 1, whole=False)
 
@@ -40,7 +41,7 @@ class Sample:
         counts = Counts(cost, edges, self._names(), test, validation, None, scores, coarse)
         measure = Measure(0, counts, rule, self, Criteria())
         found = measure.structure(Scores(low=0, high=1), remedies=RemedySearch(measure).found())
-        return Judge(found, cost, Criteria()).structure()
+        return Derivation(found, cost, Criteria()).structure()
 
     def flags(self, decisions: Decisions) -> Ints:
         flags = self.score >= decisions.threshold

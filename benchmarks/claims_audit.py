@@ -5,14 +5,17 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from scipy.special import expit, logit
 
-from audit.core import changes, quality
-from audit.core.assessment import assess
-from audit.core.criteria import Criteria, only_key
-from audit.core.parity import Sets
-from audit.core.result import Counted, Keyed, Structure
-from audit.core.unequal import standing_out, unequal
-from audit.options import parse_cost
+from audit.conclude.order import standing_out
+from audit.conclude.outcomes.answers import assess
+from audit.records.schema import Counted, Keyed, Structure
+from audit.records.schema.subgroup_keys import only_key
+from audit.settings.option_syntax import parse_cost
+from audit.tasks.criteria import Criteria
+from audit.tasks.outcomes import changes, score_quality
+from audit.tasks.outcomes.error_gaps import unequal
+from audit.tasks.outcomes.rates import Sets
 from benchmarks.audits import Sample, calibrated
 
 Rates = Iterator[tuple[str, float]]
@@ -37,7 +40,7 @@ def _disparities(draws: int, shares: Sequence[float], rates: Sequence[float], n:
 
 
 def false_disparities(draws: int) -> Rates:
-    for groups, rate, n in product((2, 5, 14), (0.03, 0.25), (300, 3000, 30_000)):
+    for groups, rate, n in product((2, 5, 14), (0.03, 0.25, 0.9), (300, 3000, 30_000)):
         share = _disparities(draws, range(1, groups + 1), [rate] * groups, n)
         yield f"{groups} groups, rate {rate}, {n} at risk", share
 
@@ -118,6 +121,18 @@ def halved_scores(draws: int) -> Rates:
     )
 
 
+def overconfident_scores(draws: int) -> Rates:
+    def stretch(score: np.ndarray) -> np.ndarray:
+        return expit(2 * logit(score.clip(1e-9, 1 - 1e-9)))
+
+    return _share(draws, _is_miscalibrated, [(4000, (4,), 1)], _in_one_group(stretch))
+
+
+def halved_reach(draws: int) -> Rates:
+    share = _disparities(draws, [1, 1], [0.93, 0.86], 1000)
+    yield "7% against 14% spared, 1,000 at risk", share
+
+
 def auc_coverage(draws: int) -> Rates:
     random = np.random.default_rng(6)
     for (shift, truth), positives, negatives in product(
@@ -128,7 +143,7 @@ def auc_coverage(draws: int) -> Rates:
             random.normal(0, 1, (draws, 1, negatives)),
         )
         sizes = np.full(draws, positives), np.full(draws, negatives)
-        lows, highs = quality.auc_range((high > low).mean(axis=(1, 2)), *sizes)
+        lows, highs = score_quality.auc_range((high > low).mean(axis=(1, 2)), *sizes)
         yield (
             f"AUC {truth}, {positives} positives, {negatives} negatives",
             np.mean((lows <= truth) & (truth <= highs)),
@@ -175,6 +190,8 @@ CHECKS = [
     ("A doubled error rate is confirmed", doubled_rates, 2000, 0.7, 1),
     ("A sound model gets `problems` or is called miscalibrated", false_problems, 400, 0, 0.05),
     ("Halved scores in one group are called miscalibrated", halved_scores, 200, 0.9, 1),
+    ("Doubled log-odds in one group are called miscalibrated", overconfident_scores, 200, 0.9, 1),
+    ("A halved rate of right decisions is confirmed", halved_reach, 2000, 0.7, 1),
     ("The range holds the true AUC", auc_coverage, 2000, 0.9, 1),
     ("A remedy that saves nothing is recommended", false_remedies, 300, 0, 0.05),
     ("A threshold of 0.6 for 0.2 gets a threshold remedy", high_thresholds, 200, 0.9, 1),

@@ -16,13 +16,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from audit.core.conditions import Column, Mask
-from audit.core.costs import CELLS, Floats
-from audit.core.criteria import Criteria
-from audit.core.discovery import Outcomes, choose
-from audit.core.figures import Pricing
-from audit.core.result import Condition, Counted
-from audit.options import parse_cost
+from audit.records.schema import Condition, Counted
+from audit.settings.option_syntax import parse_cost
+from audit.stats.costs import CELLS, Floats
+from audit.tasks.criteria import Criteria
+from audit.tasks.outcomes.gains import Pricing
+from audit.tasks.outcomes.pockets.conditions import Mask, SearchColumn
+from audit.tasks.outcomes.pockets.search import Outcomes, choose
 from benchmarks import environments
 
 Rates = Iterator[tuple[str, float]]
@@ -77,9 +77,9 @@ class Table:
         rows, least = self.chooses, CRITERIA.min_n
         ones = np.ones(rows.sum())
         offered = [
-            Column.of_words(name, values[rows].tolist(), ones, least)
+            SearchColumn.of_words(name, values[rows].tolist(), ones, least)
             if name in WORDS
-            else Column.of_numbers(name, values[rows], ones, least)
+            else SearchColumn.of_numbers(name, values[rows], ones, least)
             for name, values in self.columns.items()
         ]
         prices = (ones * float(price) for price in (COST.false_alarm, COST.miss))

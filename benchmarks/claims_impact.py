@@ -5,9 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from audit.core import impact
-from audit.core.criteria import Criteria
-from audit.core.result import CountedSelection, ImpactSubgroup, Selected
+from audit.records.schema import CountedSelection, ImpactSubgroup
+from audit.stats.ratios import rate as rate_of
+from audit.stats.ratios import ratio
+from audit.stats.strata import strata_sums, within
+from audit.tasks.criteria import Criteria
+from audit.tasks.selection import ratios
 
 Rates = Iterator[tuple[str, float]]
 SEXES, RACES = (54, 46), (48, 18, 17, 10, 4, 2, 1)
@@ -21,7 +24,7 @@ def _judged(
         CountedSelection(axis="a", group=str(group), n=n, selected=k)
         for group, (n, k) in enumerate(zip(sizes, selected, strict=True))
     ]
-    return impact.figures(found, sum(sizes), criteria or Criteria(), None)[1]
+    return ratios.figures(found, sum(sizes), criteria or Criteria(), None)[1]
 
 
 def _sizes(shares: Sequence[float], n: int) -> list[int]:
@@ -66,11 +69,7 @@ def ratio_coverage(draws: int) -> Rates:
     random = np.random.default_rng(19)
     for n, m, rate, truth in product((25, 200, 2000), (100, 2000), (0.05, 0.5), (0.5, 0.8, 1)):
         drawn = random.binomial([n, m], [rate * truth, rate], (draws, 2)).tolist()
-        ranges = [
-            impact.ratio(Selected(n=n, selected=a), Selected(n=m, selected=c))
-            for a, c in drawn
-            if c
-        ]
+        ranges = [ratio(rate_of(a, n), rate_of(c, m)) for a, c in drawn if c]
         held = sum(found.low <= truth <= found.high for found in ranges)
         yield f"{n} against {m}, rate {rate}, ratio {truth}", held / len(ranges)
 
@@ -85,7 +84,7 @@ def _within(draws: int, truth: float, sizes: Sequence[tuple[int, int]]) -> Rates
         for _ in range(draws):
             columns = random.binomial(own, rates * truth), own, random.binomial(other, rates), other
             tables = zip(*(column.tolist() for column in columns), strict=True)
-            found += impact.within(impact.strata_sums(tables), 1).confirmed
+            found += within(strata_sums(tables), 1).confirmed
         yield f"{strata} strata, {n} cases", found / draws
 
 

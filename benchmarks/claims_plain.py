@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from audit.core import evidence
-from audit.core.costs import Cost, Floats
-from audit.core.paired import difference_range
-from audit.options import parse_cost
+from audit.settings.option_syntax import parse_cost
+from audit.stats import intervals
+from audit.stats.costs import Cost, Floats
+from audit.stats.paired import difference_range
 
 Rates = Iterator[tuple[str, float]]  # a scenario, and the share of its draws
 
@@ -49,7 +49,7 @@ def gain_coverage(draws: int, sizes: Sequence[int] = SIZES) -> Rates:
             truth = min(m * base, a * (1 - base)) - (a * fp + m * fn)
             tables = random.multinomial(n, [tp, fp, fn, tn], draws)
             held = _held(
-                truth, *evidence.gain_range(evidence.Terms.alike(tables.astype(float), cost))
+                truth, *intervals.gain_range(intervals.Terms.alike(tables.astype(float), cost))
             )
             yield f"{model} model, base rate {base:.3g}, n {n}, cost {cost.name}", held
 
@@ -75,10 +75,10 @@ def false_confirmations(draws: int, sizes: Sequence[int] = SIZES) -> Rates:
         cells = random.multinomial(per_cell, _above_baseline(cost, *odds), (draws, *layout))
         axes = set(range(1, len(layout) + 1))
         tables = np.concatenate([cells.sum(axis=tuple(axes - {axis})) for axis in axes], axis=1)
-        terms = evidence.Terms.alike(tables.reshape(-1, 4).astype(float), cost)
-        p_below = evidence.p_below(terms).reshape(draws, -1)
-        suspects = p_below[p_below.min(axis=1) < evidence.ALPHA]
-        confirmed = sum(evidence.holm(audit).min() < evidence.ALPHA for audit in suspects)
+        terms = intervals.Terms.alike(tables.reshape(-1, 4).astype(float), cost)
+        p_below = intervals.p_below(terms).reshape(draws, -1)
+        suspects = p_below[p_below.min(axis=1) < intervals.ALPHA]
+        confirmed = sum(intervals.holm(audit).min() < intervals.ALPHA for audit in suspects)
         yield f"{margin}, {sum(layout)} subgroups, n {n}, cost {cost.name}", confirmed / draws
 
 

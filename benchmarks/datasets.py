@@ -96,6 +96,9 @@ CSV_1M_20_COLUMNS = Dataset(
 )
 CSV_10M = Dataset("10m.csv", 10_000_000, FOUR_AXES)
 CSV_10M_12_AXES = Dataset("10m-12-axes.csv", 10_000_000, TWELVE_AXES)
+CSV_10M_PATIENTS = Dataset(
+    "10m-patients.csv", 10_000_000, FOUR_AXES, extra=", 'p' || id AS patient_id"
+)
 PARQUET_10M = Dataset("10m.parquet", 10_000_000, FOUR_AXES)
 PARQUET_100M = Dataset("100m.parquet", 100_000_000, FOUR_AXES)
 CSV_2000_SUBGROUPS = Dataset("2000-subgroups.csv", 500_000, WIDE_AXES)
@@ -109,4 +112,10 @@ CSV_10M_UNEQUAL = Dataset(
     extra=f""", round(0.5 + 3 * {_uniform(40)}, 2) AS w,
         floor(1 + 200 * {_uniform(41)})::INT AS margin,
         floor(1 + 900 * {_uniform(42)})::INT AS loss, 'p' || id * 7919 % 2000000 AS person""",
+)
+CSV_10M_DATED = Dataset(
+    "10m-dated.csv",
+    10_000_000,
+    FOUR_AXES,
+    extra=f", DATE '2024-01-01' + floor(731 * {_uniform(43)})::INT AS day",
 )

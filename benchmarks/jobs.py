@@ -14,6 +14,7 @@ from benchmarks.timing import Job, run
 
 FIRST_RELEASE = "ab9fa2e"
 SCRIPTS = Path(__file__).parent / "peers"
+WITHOUT_CHECKS = Path(__file__).parent / "without_checks.py"
 AUDIT = (sys.executable, "-m", "audit")
 AUDIT_RUN = (*AUDIT, "run", "--cost", "1,4")
 
@@ -40,6 +41,11 @@ class Jobs:
         if "--cost" in options:
             del command[command.index("--cost") : command.index("--cost") + 2]
         return Job(f"{plain.name} with {options[0]}", tuple(command))
+
+    def without_checks(self, data: Dataset) -> Job:
+        plain = self.audit(data, "json")
+        command = (sys.executable, "-P", WITHOUT_CHECKS, *plain.command[len(AUDIT) :])
+        return Job(f"{plain.name} with no checks", command)
 
     def first_release(self) -> Job:
         python = environments.install_release(FIRST_RELEASE, self.work / "peers")

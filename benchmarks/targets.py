@@ -156,6 +156,14 @@ TARGETS = [
         600,
     ),
     *_option(
+        "periods",
+        "10 million rows in 24 periods",
+        datasets.CSV_10M_DATED,
+        ["--date", "day"],
+        1.6,
+        600,
+    ),
+    *_option(
         "people",
         "10 million rows with `--id`, of 2 million people",
         datasets.CSV_10M_UNEQUAL,
@@ -178,6 +186,16 @@ TARGETS = [
         ["--discover", "all"],
         3,
         1000,
+    ),
+    Target(
+        "checks",
+        "10 million CSV rows with a split and an id to JSON, against no checks of the data",
+        lambda jobs: [
+            jobs.audit(datasets.CSV_10M_PATIENTS, "json"),
+            jobs.without_checks(datasets.CSV_10M_PATIENTS),
+        ],
+        Measure.TIME_RATIO,
+        1.15,
     ),
     Target(
         "init",

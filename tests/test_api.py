@@ -33,7 +33,7 @@ def test_the_public_names_are_exactly_these(result):
 
     assert dir(audit) == ["AuditError", "Result", "__version__", "compare", "impact", "load", "run"]
     assert sorted(audit.sklearn.__all__) == ["compare_estimators", "make_scorer"]
-    assert public(result) == {"findings", "save", "subgroups", "to_dict"}
+    assert public(result) == {"charts", "findings", "periods", "save", "subgroups", "to_dict"}
     assert public(result.findings[0]) == {"code", "severity", "text"}
     assert isinstance(result, audit.Result)
     assert not hasattr(audit, "Finding")

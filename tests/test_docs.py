@@ -1,5 +1,6 @@
 """The manual's commands and code run as written, and its links lead somewhere."""
 
+import itertools
 import os
 import re
 import shutil
@@ -10,8 +11,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.keys import PASSPHRASE, Authority
-from tests.support import EXAMPLE, ROOT
+import audit
+from benchmarks.claims_periods import make_year
+from tests.records.keys import PASSPHRASE, Authority
+from tests.support import EXAMPLE, ROOT, in_terminal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -20,6 +23,13 @@ REPORT_WRITTEN = (0, 3, 4)
 
 def text(page):
     return page.read_text(encoding="utf-8")
+
+
+def monthly_cases():
+    """A year in which the web's score dies in August, with no outcomes for the last two months."""
+    year = make_year(0, 300, dead_from=7).to_pandas()
+    labels = year.label.astype("Int64").mask(year.month > "2025-10")
+    return year.assign(label=labels, scored_on=year.month + "-15").drop(columns="month")
 
 
 @pytest.fixture
@@ -36,6 +46,7 @@ def folder(tmp_path):
     cases.sample(frac=1, replace=True, random_state=1).to_csv(
         tmp_path / "next-quarter.csv", index=False
     )
+    monthly_cases().to_csv(tmp_path / "decisions.csv", index=False)
     Authority(tmp_path / "ca.pem").issue(tmp_path / "reviewer.p12", "A reviewer")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     return tmp_path
@@ -58,6 +69,10 @@ def test_blocks_run(page, folder):
         else:
             is_script = "$status" in block
             for line in [block] if is_script else block.replace("\\\n", "").splitlines():
+                if line.endswith("--ask"):
+                    status, shown = in_terminal(line, folder, itertools.repeat("\n"))
+                    assert status == 0, shown
+                    continue
                 ran = run("sh", "-c", line)
                 allowed = (0,) if re.match("audit (verify|sign|attach)", line) else REPORT_WRITTEN
                 assert ran.returncode in allowed, f"{line}\n{ran.stderr}"
@@ -77,3 +92,14 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text(PAGES[0])] == []
+
+
+def test_the_monthly_job_finds_a_fault_while_outcomes_are_still_to_come(folder, cli):
+    (_, settings), (_, command) = BLOCK.findall(text(ROOT / "docs" / "monitoring.md"))
+    (folder / "audit.toml").write_text(settings, encoding="utf-8")
+    ran = cli(*command.split()[1:])
+    assert ran.status == 3
+    assert "Since August 2025, the model has been below baseline for channel web" in ran.out
+    periods = audit.load("reports/monthly.json").periods.query("axis.isna()")
+    assert list(periods.period[periods.gain.isna()]) == ["2025-11", "2025-12"]
+    assert periods.flagged_share.notna().all()

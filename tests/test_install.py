@@ -39,7 +39,14 @@ def test_the_example_is_audited_from_an_empty_folder(programs, tmp_path):
 
 
 def test_every_module_is_in_the_wheel_and_imports_with_no_extra(programs, tmp_path):
-    need_more = {"__main__", "sklearn", "spark", "polars", "validation", "key", "sign"}
+    signing = {
+        "sign",
+        "signing_key",
+        "signature_validation",
+        "later_additions",
+        "timestamp_service",
+    }
+    need_more = {"__main__", "sklearn", "spark", "polars", *signing}
     paths = [path for path in ROOT.glob("audit/**/*.py") if path.stem not in need_more]
     names = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths]
     program = f"import {', '.join(names)}; print(audit.__file__)"

@@ -11,19 +11,21 @@ LAYERS = [
     "__main__",
     "cli sklearn",
     "__init__",
-    "evidence.sign",
-    "api starter evidence.verify",
+    "records.sign",
+    "api init_file records.verify",
     "request",
     "pipeline",
-    "evidence previous",
-    "derive",
-    "method",
-    "findings",
-    "data report tickets",
-    "config files purposes",
+    "records",
+    "records.legacy",
+    "report trackers",
+    "tasks",
+    "conclude",
+    "totals",
+    "inputs",
+    "output_files",
     "settings",
-    "options press",
-    "core scratch",
+    "stats temp_files",
+    "records.schema",
     "errors limits text version",
 ]
 DEPTH = {part: depth for depth, line in enumerate(LAYERS) for part in line.split()}
@@ -62,7 +64,30 @@ def test_no_modules_import_each_other_in_a_cycle():
     assert FILES.keys() <= set(graphlib.TopologicalSorter(IMPORTS).static_order())
 
 
-def test_the_core_imports_no_engine_page_or_terminal_library():
-    core = [module for module in FILES if part_of(module) == "core"]
+def test_the_statistics_import_no_engine_page_or_terminal_library():
+    core = [module for module in FILES if part_of(module) == "stats"]
     libraries = {name.split(".")[0] for module in core for name in IMPORTS[module]}
     assert libraries - sys.stdlib_module_names <= {"audit", "numpy", "pydantic", "scipy"}
+
+
+def test_only_loading_and_verifying_use_the_earlier_methods():
+    users = {a for a in FILES for b in IMPORTS[a] if b.startswith("audit.records.legacy")}
+    outside = {module for module in users if part_of(module) != "records.legacy"}
+    assert outside == {f"audit.records.{name}" for name in ("stored", "verify", "result_diff")}
+
+
+def test_the_report_neither_ranks_nor_reads_its_own_sentences():
+    """It sorts only by a key from `conclude`, or numbers along an axis."""
+    found = [
+        f"{module}:{node.lineno}"
+        for module, path in FILES.items()
+        if module.startswith(("audit.report.summary", "audit.report.sections"))
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if (isinstance(node, ast.Attribute) and node.attr in ("startswith", "endswith", "replace"))
+        or (
+            isinstance(node, ast.keyword)
+            and node.arg == "key"
+            and isinstance(node.value, ast.Lambda)
+        )
+    ]
+    assert found == []

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 import audit
-from audit import pipeline
-from audit.evidence import stored
+from audit.records import stored
+from tests.support import rederived
 
 
 def cases(seed):
@@ -33,6 +33,7 @@ def cases(seed):
             "n": random.choice([1, 2], n),
             "balance": random.randint(1, 9, n),
             "person": random.randint(0, 400, n),
+            "day": [f"2025-{month:02}-15" for month in random.randint(1, 7, n)],
         }
     )
 
@@ -52,12 +53,17 @@ OPTIONS = {
     "capacity": {"capacity": "15%"},
     "cross": {"cross": "sex,region"},
     "protected": {"protected": "age:40"},
+    "positive": {"positive": "1,2"},
+    "unknown": {"unknown": "west"},
     "reference": {"reference": "region=east"},
     "merge-below": {"merge_below": 30},
     "discover": {"discover": ["age", "sex"]},
     "where": {"where": "age>=25"},
     "join": {"join": pd.DataFrame({"key": range(500), "ward": "a"}), "on": "key"},
     "previous": {"previous": None},
+    "date": {"date": "day"},
+    "matures": {"date": "day", "period": "quarter", "matures": "40d"},
+    "explained": {"explained": {"repeated_people": "Each row is a new case"}},
     "volume": {"volume": 1000, "drop_incomplete": True},
 }
 COMMANDS = {
@@ -75,13 +81,16 @@ PAIRS = [
 
 @pytest.fixture(scope="module")
 def earlier():
-    return audit.run(EARLIER, cost="1,4", group="region")
+    impact = audit.impact(EARLIER, **COMMANDS["impact"], group="region")
+    return dict.fromkeys(COMMANDS, audit.run(EARLIER, cost="1,4", group="region")) | {
+        "impact": impact
+    }
 
 
 @pytest.mark.parametrize(("pair", "command", "on_polars"), PAIRS)
 def test_a_pair_works_or_is_refused_by_name(pair, command, on_polars, earlier, tmp_path):
     options = COMMANDS[command] | {"group": "region"} | OPTIONS[pair[0]] | OPTIONS[pair[1]]
-    options |= {"previous": earlier} if "previous" in pair else {}
+    options |= {"previous": earlier[command]} if "previous" in pair else {}
     try:
         result = getattr(audit, command)(pl.from_pandas(DATA) if on_polars else DATA, **options)
     except audit.AuditError as error:
@@ -89,7 +98,7 @@ def test_a_pair_works_or_is_refused_by_name(pair, command, on_polars, earlier, t
         return
     document = result.to_dict()
     record = stored.intact(json.dumps(document).encode(), "result")
-    assert json.loads(stored.to_bytes(pipeline.rederived(record))) == document
+    assert json.loads(stored.to_bytes(rederived(record))) == document
     assert document["provenance"]["report_id"] in result.save(tmp_path / "r.html").read_text(
         "utf-8"
     )

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.core.tables import lead
 from tests.support import ROOT, page_texts
+from tests.tasks.outcomes.tables import lead
 
-LENDER, HOSPITAL = re.findall(
+LENDER, HOSPITAL, MORTGAGES, VENDOR = re.findall(
     r"```toml\n(.*?)```", (ROOT / "docs" / "recipes.md").read_text("utf-8"), re.DOTALL
 )
 
 
-def followed(recipe, name, cli):
+def followed(recipe, name, cli, command="run"):
     Path("audit.toml").write_text(recipe, "utf-8")
-    ran = cli("run")
+    ran = cli(command)
     assert (ran.status, ran.err) == (0, "")
     text = " ".join(page_texts(f"reports/{name}.pdf"))
     return json.loads(Path(f"reports/{name}.json").read_bytes()), text
@@ -56,6 +56,38 @@ def test_the_hospital(cli):
     assert data["test_rows"] + data["validation_rows"] == len(adults)
     assert data["shaping"]["unmatched"] == (~adults.stay.isin(back)).sum()
     assert overall["people"] < overall["n"] / 2
-    assert overall["flagged_share"] == pytest.approx(0.1, abs=0.03)
+    # The other half's people set the threshold, so allow three standard errors of a difference.
+    assert abs(overall["flagged_share"] - 0.1) < 3 * (2 * 0.1 * 0.9 / overall["people"]) ** 0.5
     assert f"{overall['people']:,} people" in text
     assert cli("verify", "reports/stays.pdf", "stays.csv", "--join", "readmissions.csv").status == 0
+
+
+def test_the_mortgages(cli, case_file):
+    loans = pd.read_csv(case_file("mortgage_codes"))
+    loans.to_csv("lar.csv", index=False)
+    result, text = followed(MORTGAGES, "lar", cli, "impact")
+    decided = loans[~loans.action_taken.isin([4, 5])]
+    unknown = {"derived_race": "Race Not Available", "applicant_age": "8888"}
+    expected = {
+        (axis, group): ((rows.action_taken != 3).sum(), len(rows))
+        for axis, value in unknown.items()
+        for group, rows in decided[decided[axis] != value].groupby(axis)
+    }
+    assert {
+        (s["axis"], s["group"]): (s["selected"], s["n"]) for s in result["subgroups"]
+    } == expected
+    lacking = {axis: decided[decided[axis] == value] for axis, value in unknown.items()}
+    assert result["unknown"] == [
+        {"axis": axis, "n": len(rows), "chosen": (rows.action_taken != 3).sum()}
+        for axis, rows in lacking.items()
+    ]
+    assert "Group unknown" in text
+
+
+def test_the_vendor(cli, case_file):
+    Path("vendor.csv").write_bytes(case_file("confusion_counts").read_bytes())
+    result, text = followed(VENDOR, "vendor", cli)
+    alarms = {s["group"]: (s["fp"], s["fp"] + s["tn"]) for s in lead(result)["subgroups"]}
+    assert alarms == {"M": (100, 600), "F": (240, 600)}
+    assert "240 of 600" in text
+    assert cli("verify", "reports/vendor.pdf", "vendor.csv").status == 0

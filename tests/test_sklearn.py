@@ -11,7 +11,7 @@ from sklearn import config_context
 from sklearn.datasets import make_classification
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import UndefinedMetricWarning
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import (
     GridSearchCV,
@@ -99,6 +99,13 @@ def test_any_spelling_of_the_labels(labels, positive):
     assert scores(labels, make_scorer(COST, "efficiency", positive=positive)) == expected
     folds = compared(labels, positive=positive)["folds"]
     assert [fold["efficiency"] for fold in folds if fold["model"] == "linear"] == expected
+
+
+def test_labels_of_minus_one_and_one_score_as_zero_and_one_do():
+    assert list(scores(2 * Y - 1, make_scorer(COST))) == list(scores(Y, make_scorer(COST)))
+    # Older releases of scikit-learn recode the labels so here, whatever they were.
+    tuned = LogisticRegressionCV(Cs=2, cv=2, scoring=make_scorer(COST)).fit(X, Y)
+    assert tuned.score(X, Y) == make_scorer(COST)(tuned, X, Y) < 0
 
 
 @pytest.mark.parametrize(

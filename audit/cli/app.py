@@ -4,11 +4,12 @@ import atexit
 import gc
 import os
 import sys
+from copy import copy
 from functools import partial
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from audit.cli import terminal
 from audit.errors import AuditError, EnvironmentFailure, Stopped, interruptible, stopping_on_signals
@@ -35,13 +36,42 @@ class _Command(TyperCommand):
     def get_help_option(self, ctx: Any) -> Any:
         return _without_a_type(super().get_help_option(ctx))
 
+    def invoke(self, ctx: Any) -> Any:
+        from audit.report.pdf import hiding_the_banner
+
+        with hiding_the_banner():
+            return super().invoke(ctx)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self._warn_of_repeats(ctx, args)
         if extra := super().parse_args(ctx, args):
             raise AuditError(
                 f"{quoted(extra[0])} belongs to no option. Put quotes around a value with spaces, "
                 "and repeat an option for each value, as in --group sex --group race."
             )
         return extra
+
+    def _warn_of_repeats(self, ctx: Any, args: list[str]) -> None:
+        """Parses the arguments once more, as if every option could be repeated."""
+        single = [
+            p for p in self.params if isinstance(p, TyperOption) and not (p.multiple or p.is_flag)
+        ]
+        parser = self.make_parser(ctx)
+        for repeatable in map(copy, single):
+            repeatable.multiple = True
+            repeatable.add_to_parser(parser, ctx)
+        given, *_ = parser.parse_args(list(args))
+        for option in single:
+            last_of(option.opts[0], given.get(option.name or ""))
+
+
+def last_of(flag: str, values: Any) -> list[Any]:
+    """Returns, as a list, the last of the values of an option that takes one, with a warning."""
+    if len(set(values or ())) > 1:
+        terminal.warn(
+            f"Warning: {flag} takes one value, so only the last is used: {quoted(str(values[-1]))}."
+        )
+    return list(values or ())[-1:]
 
 
 app = typer.Typer(
@@ -91,6 +121,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     if "numpy" not in sys.modules:  # its threads would only compete with the engine's
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.pop("MPLBACKEND", None)  # a notebook names one that may not be installed here
     sys.stdout, sys.stderr = terminal.forgiving(sys.stdout), terminal.forgiving(sys.stderr)
     try:
         with stopping_on_signals(), interruptible():

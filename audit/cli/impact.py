@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any
 
-from audit.cli.app import command
+from audit.cli.app import command, last_of
 from audit.cli.options import (
     COLUMNS,
     GROUPS,
+    OUTPUT,
     READING,
     THRESHOLD,
     Text,
@@ -17,7 +18,7 @@ from audit.cli.run import report
 
 # Those that `purposes` refuses. Importing it would slow the help.
 NOT_HERE = "cost label positive candidates holdout validation volume discover champion fold"
-NOT_HERE += " weight id capacity previous"
+NOT_HERE += " weight checklist capacity matures"
 
 
 def _options(
@@ -25,6 +26,9 @@ def _options(
     score: Annotated[Texts, option(None, "COLUMN", "Scores, in place of decisions.")] = None,
     selected: Annotated[
         Text, option(COLUMNS, "COLUMN", "In a table of totals: how many of --count.")
+    ] = None,
+    id: Annotated[
+        Text, option(COLUMNS, "COLUMN", "One application, whose rows are its stages.")
     ] = None,
     threshold: Annotated[
         list[float] | None,
@@ -39,6 +43,7 @@ def _options(
     exclude_under: Annotated[
         Text, option(GROUPS, "SHARE", "Give no ratio to smaller subgroups: 2%.")
     ] = None,
+    previous: Annotated[Text, option(OUTPUT, "REPORT", "An earlier one, to show changes.")] = None,
     absent: Annotated[Text, option(READING, "VALUE", "The decision of an unmatched case.")] = None,
     join: Annotated[Text, option(READING, "FILE", "A second table, such as groups.")] = None,
     drop_incomplete: Annotated[
@@ -51,6 +56,6 @@ def _options(
 @command(epilog="Example: audit impact jobs.csv --decision hired --flag-is favourable")
 @takes_audit_options(hidden=NOT_HERE.split(), own=_options)
 def impact(**options: Any) -> None:
-    """Compare how often groups are selected, with no outcomes or costs."""
-    options["threshold"] = (options["threshold"] or [])[-1:]  # as with any option given twice
+    """Compare how often groups in DATA are selected, with no outcomes or costs."""
+    options["threshold"] = last_of("--threshold", options["threshold"])
     report("impact", options)

@@ -36,9 +36,8 @@ Formats = Annotated[Text, option(OUTPUT, "LIST", "Any of pdf,html,json (the defa
 
 
 def audit_options(
-    data: Annotated[
-        Text, argument("DATA", "The scored cases. Default: data in audit.toml.")
-    ] = None,
+    # Each command's first line explains it, which saves a panel.
+    data: Annotated[Text, typer.Argument(metavar="DATA", hidden=True)] = None,
     cost: Cost = None,
     label: Annotated[Text, option(None, "COLUMN", "What really happened. Default: label.")] = None,
     score: Annotated[Texts, option(None, "COLUMN", "The model's scores. Default: score.")] = None,
@@ -49,7 +48,7 @@ def audit_options(
         Texts, option(None, "COLUMN", "Divide by it; repeat it. age:25,45 makes bands.")
     ] = None,
     positive: Annotated[
-        Text, option(COLUMNS, "VALUE", "The label to flag. Default: 1, true or yes.")
+        Text, option(COLUMNS, "A,B", "The labels to flag. Default: 1, true or yes.")
     ] = None,
     decision: Annotated[Texts, option(COLUMNS, "COLUMN", "The decisions that were made.")] = None,
     flagged: Annotated[Text, option(COLUMNS, "A,B", "The decisions that are a flag.")] = None,
@@ -59,6 +58,11 @@ def audit_options(
     count: Annotated[Text, option(COLUMNS, "COLUMN", "How many cases each row stands for.")] = None,
     weight: Annotated[Text, option(COLUMNS, "COLUMN", "Each case's sampling weight.")] = None,
     id: Annotated[Text, option(COLUMNS, "COLUMN", "The person behind each case.")] = None,
+    date: Annotated[
+        Text, option(COLUMNS, "COLUMN", "Each case's date, to see it over time.")
+    ] = None,
+    period: Annotated[Text, option(COLUMNS, "UNIT", "week, month, quarter or year.")] = None,
+    matures: Annotated[Text, option(COLUMNS, "TIME", "How long an outcome takes: 90d.")] = None,
     champion: Annotated[
         Text, option(COLUMNS, "NAME", "The model in use. Default: the first.")
     ] = None,
@@ -71,12 +75,13 @@ def audit_options(
         Text, option(THRESHOLD, "LIST", "Those to try: 0.1,0.2 or 0:1:0.01 or fine.")
     ] = None,
     capacity: Annotated[
-        Text, option(THRESHOLD, "SHARE", "The most that can be flagged: 10%.")
+        Text, option(THRESHOLD, "ROOM", "The most that can be flagged: 10% or 200.")
     ] = None,
     lower_is_flagged: Annotated[
         bool | None, option(THRESHOLD, "", "Low scores are flagged.", "--lower-is-flagged")
     ] = None,
     protected: Annotated[Texts, option(GROUPS, "AXIS", "An axis that the law protects.")] = None,
+    unknown: Annotated[Texts, option(GROUPS, "VALUE", "A group that means not known.")] = None,
     flag_is: Annotated[Text, option(GROUPS, "WORD", "adverse (default) or favourable.")] = None,
     cross: Annotated[Texts, option(GROUPS, "A,B", "An intersection, such as sex,race.")] = None,
     reference: Annotated[
@@ -106,6 +111,9 @@ def audit_options(
         Text, option(OUTPUT, "REPORT", "An earlier audit, to show changes.")
     ] = None,
     volume: Annotated[int | None, option(OUTPUT, "N", "Cases a year, for savings a year.")] = None,
+    checklist: Annotated[
+        Text, option(OUTPUT, "NAME", "Add a guide: eu-ai-act or tripod-ai.")
+    ] = None,
     out: Out = None,
     name: Name = None,
     format: Formats = None,

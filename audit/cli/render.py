@@ -24,18 +24,18 @@ def render(
     ] = None,
 ) -> None:
     """Draw a report again from its stored result, without the data."""
-    from audit import files
-    from audit.evidence import embedded, stored
-    from audit.report.files import Renderer
-    from audit.settings import Destination, checked
+    from audit import output_files
+    from audit.records import embedded_result, stored
+    from audit.report.renderer import Renderer
+    from audit.settings.model import Destination, checked
 
-    content = embedded.read_result(result)
+    content = embedded_result.read_result(result)
     others = [kind for kind in Destination().format if f".{kind}" != result.suffix.lower()]
     given = {"out": out, "name": name, "format": format or others}
-    targets = files.targets(
+    targets = output_files.targets(
         checked(Destination, {k: v for k, v in given.items() if v}), result.stem
     )
-    files.protect([result], targets.values())
+    output_files.protect([result], targets.values())
     renderer = Renderer(stored.intact(content, result.name), content)
     with terminal.progress("Drawing the report"):
         renderer.write(targets)

@@ -24,21 +24,24 @@ def sign(
     conditions: Annotated[
         Text, option(None, "TEXT", "What must be done, or why it is refused.")
     ] = None,
+    timestamp: Annotated[
+        Text, option(None, "URL", "An RFC 3161 service, to vouch for the time of signing.")
+    ] = None,
 ) -> None:
     """Record your decision on page one and sign it, as REPORT-signed.pdf."""
-    from audit.evidence import extra
+    from audit.records import signing_dependency
 
     decision, conditions = _checked(decision, printable(conditions or "").strip())
-    extra.require("Signing")
-    from audit.evidence import sign as signing
+    signing_dependency.require("Signing")
+    from audit.records import sign as signing
 
-    signed = signing.sign(report, key, lambda: _passphrase(key), decision, conditions)
+    signed = signing.sign(report, key, lambda: _passphrase(key), decision, conditions, timestamp)
     terminal.say(printable(signed.signature.words))
     terminal.show_written([signed.path], signed.warnings)
 
 
 def _checked(typed: str, conditions: str) -> tuple[str, str | None]:
-    from audit.evidence.decision import DECISIONS
+    from audit.records.reviewer_decision import DECISIONS
 
     decision = fold(typed).replace(" ", "-").replace("_", "-")
     if decision not in DECISIONS:
@@ -57,7 +60,7 @@ def _checked(typed: str, conditions: str) -> tuple[str, str | None]:
 
 
 def _passphrase(key: Path) -> str:
-    from audit.evidence.decision import PASSPHRASE
+    from audit.records.reviewer_decision import PASSPHRASE
 
     if PASSPHRASE in os.environ:
         return os.environ[PASSPHRASE]

@@ -1,10 +1,13 @@
-"""A table, as a section hands it to its template."""
+"""A table, which a section's template fills cell by cell, and its layout on the page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from audit.report.charts.marks import Mark, Ruler
+from markupsafe import Markup
+
+from audit.records.schema import Named
+from audit.report.charts.table_marks import Mark, Ruler
 
 PAGE, CHART, GUTTER = 114, 34, 3  # in digits' widths
 SIGNS = {"%": 1.7, ",": 0.5, ".": 0.5, " ": 0.5}
@@ -12,47 +15,65 @@ SIGNS = {"%": 1.7, ",": 0.5, ".": 0.5, " ": 0.5}
 
 @dataclass(frozen=True)
 class Cell:
-    """`style` holds classes of the stylesheet. A plain `str` is a figure with none."""
+    """`style` holds classes of the stylesheet."""
 
     text: str
     style: str = ""
 
 
-def words(text: str, bad: bool = False) -> Cell:
-    return Cell(text, "text bad" if bad else "text")
-
-
-def figure(text: str, bad: bool) -> Cell:
-    return Cell(text, "bad" if bad else "")
-
-
-Cells = Mapping[str, str | Cell | Mark | None]
-
-
-@dataclass(frozen=True)
-class Row:
-    """Cells by their column's heading. A column that is None in every row is left out."""
-
-    cells: Cells
-    style: str = ""
-
-
-@dataclass(frozen=True)
 class Table:
-    """With a column of marks it is a chart, and `title` states what it shows."""
+    """With a column of marks it is a chart, and its title states what it shows.
 
-    rows: Sequence[Row]
-    title: str = ""
-    note: str = ""
-    ruler: Ruler = field(default_factory=Ruler)
+    The methods that fill it return "", so that a template can call them between `{{` and `}}`.
+    """
+
+    def __init__(self, ruler: Ruler | None = None) -> None:
+        self.ruler = ruler or Ruler()
+        self.title_text = self.note_text = ""
+        self.rows: list[tuple[str, dict[str, Cell | Mark | None]]] = []
+        self._axis: str | None = None
+
+    def title(self, caller: Callable[[], str]) -> str:
+        self.title_text = caller().strip()
+        return ""
+
+    def note(self, caller: Callable[[], str]) -> str:
+        self.note_text = caller().strip()
+        return ""
+
+    def row(self, style: str = "") -> str:
+        """Starts a row."""
+        self.rows.append((style, {}))
+        return ""
+
+    def row_for(self, subject: object) -> str:
+        """Starts the row of a subgroup, with a rule where an axis starts, or else of everyone."""
+        if not isinstance(subject, Named):
+            return self.row("total")
+        styles = ["first"] if self._axis not in (None, subject.axis) else []
+        styles += [] if getattr(subject, "counted", True) else ["small"]
+        self._axis = subject.axis
+        return self.row(" ".join(styles))
+
+    def cell(self, head: str, value: str | Cell | Mark | None, bad: bool = False) -> str:
+        """Adds a figure or a mark to the row. A column that is None in every row is left out."""
+        cell = Cell(_plain(value), "bad" if bad else "") if isinstance(value, str) else value
+        self.rows[-1][1][_plain(head)] = cell
+        return ""
+
+    def words(self, head: str, text: str | None, bad: bool = False) -> str:
+        """Adds words to the row. Unlike figures, they start at the left and may wrap."""
+        style = "text bad" if bad else "text"
+        return self.cell(head, None if text is None else Cell(_plain(text), style))
 
     @cached_property
     def columns(self) -> dict[str, list[Cell | Mark]]:
-        given = {head: [row.cells.get(head) for row in self.rows] for head in self.rows[0].cells}
+        heads = dict.fromkeys(head for _, cells in self.rows for head in cells)
+        given = {head: [cells.get(head) for _, cells in self.rows] for head in heads}
         return {
-            head: [cell if isinstance(cell, Cell | Mark) else Cell(cell or "") for cell in cells]
+            head: [cell or Cell("") for cell in cells]
             for head, cells in given.items()
-            if any(cell is not None for cell in cells)
+            if any(cells)
         }
 
     @cached_property
@@ -73,10 +94,10 @@ class Table:
         ends = {last: "closing", last - 1: "closing", 0: "opening", 1: "opening"}
         return [
             (
-                f"{row.style} {ends.get(number, '')}".strip(),
+                f"{style} {ends.get(number, '')}".strip(),
                 [cells[number] for cells in self.columns.values()],
             )
-            for number, row in enumerate(self.rows)
+            for number, (style, _) in enumerate(self.rows)
         ]
 
     def heads(self) -> list[tuple[str, str, float]]:
@@ -93,6 +114,11 @@ class Table:
                 break
         total = sum(widths.values())
         return [(head, kinds[head], 1000 * widths[head] // total / 10) for head in widths]
+
+
+def _plain(text: str) -> str:
+    """What a template has captured is escaped already, and widths are measured without that."""
+    return text.striptags() if isinstance(text, Markup) else text
 
 
 def _kind(cells: Sequence[Cell | Mark]) -> str:

@@ -8,7 +8,7 @@ import typer
 
 import audit
 from audit.cli.app import app
-from audit.settings import TABLES, TOP_KEYS
+from audit.settings.model import TABLES, TOP_KEYS
 from tests.support import ROOT
 
 COMMANDS = typer.main.get_command(app).commands
@@ -27,7 +27,8 @@ def test_help_is_short_at_80_columns_and_has_an_example_that_parses(command, cli
     ran = cli(*command.split(), "--help")
     text = re.sub(r"\x1b\[[\d;]*m", "", ran.out)
     assert ran.status == 0
-    assert len(text.splitlines()) <= 65
+    options = [each for each in getattr(COMMANDS.get(command), "params", []) if not each.hidden]
+    assert len(text.splitlines()) <= max(65, len(options) + 22)  # a line each, and the frames
     assert not re.search(r"…|\[\[|<bool>", text)
     *_, example = text.strip().splitlines()
     verb, *words = shlex.split(example.strip().removeprefix("Example: audit "))
@@ -37,7 +38,7 @@ def test_help_is_short_at_80_columns_and_has_an_example_that_parses(command, cli
 
 def test_options_are_grouped(cli):
     text = re.sub(r"\x1b\[[\d;]*m", "", cli("run", "-h").out)
-    assert re.findall(r"─ ([\w ]+) ─", text)[2:] == [
+    assert re.findall(r"─ ([\w ]+) ─", text)[1:] == [
         "Say what the columns hold",
         "Choose a threshold",
         "Compare groups",
@@ -62,10 +63,15 @@ def test_the_version_is_printed(cli):
 
 
 def test_every_setting_outside_a_table_is_an_option():
-    keys = {f"--{key.replace('_', '-')}" for key in TOP_KEYS if key not in [*TABLES, "data"]}
+    keys = {
+        f"--{key.replace('_', '-')}"
+        for key in TOP_KEYS
+        if key not in [*TABLES, "explained", "population", "data"]
+    }
     assert flags("impact") == keys | {"--config"}  # it refuses some, with a reason
     shared = flags("impact") - {"--selected", "--within", "--exclude-under"}
-    assert flags("compare") == shared - {"--discover", "--previous"}
+    over_time = {"--date", "--period", "--matures"}
+    assert flags("compare") == shared - {"--checklist", "--discover", "--previous", *over_time}
     assert flags("run") == shared - {"--fold", "--champion"}
 
 

@@ -15,9 +15,10 @@ from tests.cli.processes import after
 # Each makes one step endless, so that only Ctrl-C can end the run.
 COUNTING = """
     import os, threading
-    from audit.data import query, table
+    from audit.inputs import table
+    from audit.totals import query
     def endless(self, *arguments, **options):
-        cases = self.typed.layout.table
+        cases = self.parsed.layout.table
         slow = cases._connection.sql("SELECT sum(range % 7) FROM range(1000000000000000)")
         threading.Timer(0.5, os.write, (1, b"BUSY")).start()
         cases.fetch(table.wrapped(slow))
@@ -25,7 +26,7 @@ COUNTING = """
 """
 HASHING = """
     import hashlib, os, threading
-    from audit.data.shaping import Opened
+    from audit.inputs.open_inputs import Opened
     def waiting(self):
         threading.Timer(0.5, os.write, (1, b"BUSY")).start()
         return inputs(self)

@@ -22,7 +22,7 @@ def test_json_and_pdf_each_give_back_the_other_files_byte_for_byte(cli):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"min_n": 1}, "does not match its report id"), ({"schema": 3}, "Upgrade")],
+    [({"min_n": 1}, "does not match its report id"), ({"schema": 4}, "Upgrade")],
 )
 def test_an_edited_or_newer_result_is_not_drawn(change, message, cli):
     Path("a.json").write_text(

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from audit.files import write_whole
-from audit.scratch import locked, scratch_folder
+from audit.output_files import write_whole
+from audit.temp_files import locked, scratch_folder
 from tests.cli.processes import after, run_after
-from tests.data.samples import SMALL
+from tests.inputs.samples import SMALL
 
 QUICK = ["run", "--cost", "1,4", "--name", "model", "--format", "json"]
 
@@ -42,7 +42,7 @@ def signalled_while_counting(name, tmp_path):
     (tmp_path / "a.csv").write_text("A title, so that the rows are copied\n" + SMALL)
     prelude = f"""
         import os, signal, threading
-        from audit.data.sources.duck import DuckTable, wrapped
+        from audit.inputs.sources.duckdb_table import DuckTable, wrapped
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         def endless(table, query, fetch=DuckTable.fetch):
             threading.Timer(0.2, os.kill, (os.getpid(), signal.{name})).start()

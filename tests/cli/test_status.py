@@ -42,7 +42,7 @@ def test_a_failing_machine_is_status_1_and_one_line(failure, cli, monkeypatch):
     def fail(job):
         raise failure
 
-    monkeypatch.setattr("audit.pipeline.audit", fail)
+    monkeypatch.setattr("audit.pipeline.run_job", fail)
     ran = cli(*RUN)
     assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import audit
+from audit.report.context import ReportContext
 from audit.report.formats import html
 from tests.support import COMPAS, EXAMPLE, shared
 
@@ -145,4 +146,4 @@ def scenario(name):
 
 def html_of(result, **changes):
     """The pages as the PDF gets them, with any parts of the result replaced."""
-    return html.for_print(result._record.model_copy(update=changes))
+    return html.for_print(ReportContext.of(result._record.model_copy(update=changes)))

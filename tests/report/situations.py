@@ -135,6 +135,25 @@ def pocket():
     return run(frame, group="sex", discover=["region", "age"], threshold=0.2)
 
 
+def leaked():
+    frame = ordinary(6005)
+    return run(frame.assign(score=0.6 * frame.label + 0.19 * frame.score), threshold=0.2)
+
+
+def never_checked():
+    frame = ordinary()
+    return run(frame.assign(label=frame.label & (frame.score >= 0.2)), threshold=0.2)
+
+
+def half_missing():
+    """The north's rightly decided cases mostly lost their outcomes, so it seems to lose."""
+    frame = ordinary(skill=1.2)
+    is_right = (frame.score >= 0.2) == frame.label
+    is_lost = (frame.region == "north") & is_right & (frame.index % 4 > 0)
+    labels = frame.label.astype(float).mask(is_lost)
+    return run(frame.assign(label=labels), threshold=0.2, drop_incomplete=True)
+
+
 SITUATIONS = {
     "example": Situation(
         "closer_look",
@@ -181,6 +200,13 @@ SITUATIONS = {
         "closer_look", "fewer women are admitted overall, but not like for like", berkeley
     ),
     "pocket": Situation("problems", "it loses for those in the east who are 60 or more", pocket),
+    "leaked": Situation("closer_look", "too good to be true: the outcome is in the score", leaked),
+    "never_checked": Situation(
+        "closer_look", "cleared claims were never checked, so misses are hidden", never_checked
+    ),
+    "half_missing": Situation(
+        "closer_look", "half of the north's outcomes are missing; no loss is known", half_missing
+    ),
 }
 
 

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.report.words import numbers
+from audit.report import numbers
+from audit.report.messages import Messages
 
+PHRASES = Messages("outcomes", {}).phrases
 sizes = st.floats(1e-15, 1e12)
 shares = st.floats(1e-15, 1 - 1e-15)
 
@@ -36,20 +38,20 @@ def test_a_share_between_the_ends_never_reads_as_an_end(share):
         (numbers.fixed(0.8, 2, apart_from=0.8), "0.80"),
         (numbers.fixed(None, 2), "n/a"),
         (numbers.p_value(0.049999), "0.049999"),
-        (numbers.odds(0.2), "1 in 5"),
-        (numbers.odds(1 / 201), "1 in 201"),
+        (PHRASES.odds(0.2), "1 in 5"),
+        (PHRASES.odds(1 / 201), "1 in 201"),
         (numbers.roughly(3201), "3,300"),
-        (numbers.audits_in_100(0.011), "fewer than 5 audits in 100"),
-        (numbers.audits_in_100(0.06), "about 6 audits in 100"),
-        (numbers.audits_in_100(0), "fewer than 1 audit in 100"),
+        (PHRASES.audits_in_100(0.011), "fewer than 5 audits in 100"),
+        (PHRASES.audits_in_100(0.06), "about 6 audits in 100"),
+        (PHRASES.audits_in_100(0), "fewer than 1 audit in 100"),
         (numbers.tick(-2.5e7), "−25m"),
         (numbers.tick(0.1 + 0.2), "0.3"),
         (numbers.rate(1), "100"),
         (numbers.about(31_449), "31,000"),
         (numbers.about(0.00346), "0.0035"),
-        (numbers.times(2.04), "twice"),
-        (numbers.times(2.8), "about 2.8 times"),
-        (numbers.times(1.002), "about 1.002 times"),
+        (PHRASES.times(2.04), "twice"),
+        (PHRASES.times(2.8), "about 2.8 times"),
+        (PHRASES.times(1.002), "about 1.002 times"),
         (numbers.brief(9_999_999), "9,999,999"),
         (numbers.brief(12_345_678), "12.3m"),
     ],

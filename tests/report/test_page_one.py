@@ -6,7 +6,6 @@ from functools import cache
 import pytest
 from pypdf import PdfReader
 
-from audit.report.front import Front
 from tests.report.situations import (
     SITUATIONS,
     claims,
@@ -15,13 +14,14 @@ from tests.report.situations import (
     situation,
     with_a_useless_channel,
 )
-from tests.support import page_texts
+from tests.support import page_texts, summary_of
 
 SAYS = {
     "example": [
         "Model below baseline in 4/12 subgroups",
-        "Don’t approve yet: its overall saving could be luck",
-        "If in use, have its decisions for tariff 40 checked by hand",
+        "For tariff 40 it misses 27% of the subscribers that it should catch",
+        "Don’t approve yet: if in use, have its decisions for tariff 40 checked by hand",
+        "That saving could be luck",
         "uneven false alarms for tariff 40 and region east",
         "14 of 21 (67%)",
         "(14/21)",
@@ -33,20 +33,28 @@ SAYS = {
         "No subgroup is below baseline",
         "stands in the way of approval",
         "No change is recommended",
+        "Can the data be trusted?",
+        "✓ No sign of trouble",
     ],
     "luck": [
         "luck alone could well explain",
         "No subgroup is known to be harmed",
-        "Audited but not drawn: 26 more",
+        "Audited but not drawn: 29 more",
     ],
     "useless_channel": [
-        "switch to flagging everybody for channel phone, if the law lets you treat these groups",
+        "have the cause found and mended for channel phone. If in use, decide those cases by hand",
+        "Flagging everybody for channel phone would save",
+        "if the law lets you treat these groups",
         "scores there say little or nothing",
         "false alarms there would rise from 30% to 100%",
     ],
-    "reversed": ["Run again with --lower-is-flagged", "nothing to sign", "5/5 subgroups"],
+    "reversed": [
+        "Run again with --lower-is-flagged",
+        "nothing to sign",
+        "Don’t rely on those figures",
+    ],
     "compas": [
-        "The model costs more than flagging everybody.",
+        "The model costs more than flagging everybody",
         "wrongly flags race African-American twice as often as the rest",
         "805 of 1,795 (45%)",
         "against 22% for the rest: about 410 extra false alarms",
@@ -93,6 +101,14 @@ SAYS = {
         "about twice as large",
         "does not cover the group found, where it flags 99%",
     ],
+    "leaked": [
+        "too good to be true",
+        "no error in 6,005 claims",
+        "outcome away",
+        "model’s builders",
+    ],
+    "never_checked": ["checked alike", "never have been checked", "whoever recorded"],
+    "half_missing": ["outcomes are missing for region north", "cases missing", "data’s owner"],
 }
 VERDICTS = dict.fromkeys(SITUATIONS, "Not ready to approve") | {
     "sound": "Ready to approve",
@@ -101,6 +117,9 @@ VERDICTS = dict.fromkeys(SITUATIONS, "Not ready to approve") | {
     "berkeley": "Not ready to approve until this is justified",
 }
 NEVER_SAYS = {
+    "leaked": "✓|would save",
+    "never_checked": "✓|would save",
+    "half_missing": "✓|would save|(?<!← )worse|below baseline|luck",
     "sound": "would save|ask for",
     "luck": "branch branch|by hand",
     "reversed": "Problem|Concern",
@@ -117,10 +136,6 @@ def pdf(tmp_path_factory):
     return cache(lambda name: situation(name).save(folder / f"{name}.pdf"))
 
 
-def front_of(result):
-    return Front.of(result._record)
-
-
 def reply(front, asks):
     return next(question.text for question in front.questions if question.asks == asks)
 
@@ -132,27 +147,27 @@ def test_the_status_fits_the_truth(name):
 
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_the_advice_beside_the_status_agrees_with_the_next_step(pdf, name):
-    front = front_of(situation(name))
+    front = summary_of(situation(name))
     assert f"{front.status_words}{VERDICTS[name]}".replace(" ", "") in page_texts(pdf(name))[
         0
     ].replace(" ", "")
     holds_back = front.next_step.startswith(("Don’t approve", "Before approving", "Send it back"))
     assert holds_back == (name != "sound")
-    assert front.is_no_pass_yet == (name == "challenger")
+    assert front.advice == ("ready" if name == "sound" else "not_ready")
 
 
 def test_a_sound_model_is_not_ready_while_a_caution_or_the_policy_stands_in_the_way():
     frame = ordinary()
     gappy = frame.assign(score=frame.score.mask(frame.index < 400))
-    cautioned = front_of(run(gappy, drop_incomplete=True))
+    cautioned = summary_of(run(gappy, drop_incomplete=True))
     assert cautioned.label == "No problem found. Check the caution before you approve."
-    failed = front_of(run(frame, policy={"min_gain": 5}))
+    failed = summary_of(run(frame, policy={"min_gain": 5}))
     assert failed.label == "No problem found. Not ready to approve."
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_page_one_says_what_the_reader_needs_and_no_more(pdf, name):
-    page, front = page_texts(pdf(name))[0], front_of(situation(name))
+    page, front = page_texts(pdf(name))[0], summary_of(situation(name))
     needed = [*SAYS[name], front.status_words, front.headline, front.next_step]
     needed += ["Approve with conditions", "Send back", "Reject", "Signature"]
     needed += [front.chart.title, "range of doubt"] if name != "reversed" else []
@@ -190,18 +205,19 @@ def test_every_output_leads_with_the_same_words(cli, tmp_path):
 
 
 def test_a_protected_group_is_never_given_a_rule_of_its_own():
-    front = front_of(run(with_a_useless_channel(), protected="channel"))
+    front = summary_of(run(with_a_useless_channel(), protected="channel"))
     assert "switch to" not in front.next_step
     assert "not advised" in reply(front, "What would help?")
 
 
 def test_an_override_needs_no_caveat_once_the_protected_axes_are_named():
-    front = front_of(run(with_a_useless_channel(), protected="sex"))
-    assert "switch to flagging everybody for channel phone. That means more" in front.next_step
+    front = summary_of(run(with_a_useless_channel(), protected="sex"))
+    said = reply(front, "What would help?")
+    assert said.startswith("Flagging everybody for channel phone would save") and "law" not in said
 
 
 def test_a_new_loss_is_on_page_one():
-    front = front_of(situation("second_quarter"))
+    front = summary_of(situation("second_quarter"))
     assert "It has a new loss for channel phone." in reply(front, "What has changed?")
     assert "new since the last audit" in front.plain
 
@@ -210,7 +226,7 @@ def test_a_pocket_is_named_in_words():
     frame = ordinary(20_000).assign(age=lambda frame: 18 + frame.index * 7 % 60)
     pocket = (frame.region == "east") & (frame.age >= 66)
     frame.loc[pocket, "score"] = 0.01
-    front = front_of(run(frame, group="sex", discover=["region", "age"]))
+    front = summary_of(run(frame, group="sex", discover=["region", "age"]))
     assert re.fullmatch(r"The model loses for cases with .*age 6\d or more.*", front.headline)
     assert "region east" in front.headline
     assert front.marked[0] in front.next_step
@@ -218,7 +234,7 @@ def test_a_pocket_is_named_in_words():
 
 
 def test_the_error_that_a_caution_names_is_marked_in_the_chart():
-    rows = front_of(situation("uneven")).chart.rows
+    rows = summary_of(situation("uneven")).chart.rows
     marked = {row.name: [bar.marked for bar in row.bars] for row in rows}
     assert (marked["A"], marked["B"]) == ([False, True], [True, False])
 
@@ -226,7 +242,7 @@ def test_the_error_that_a_caution_names_is_marked_in_the_chart():
 def test_with_many_subgroups_the_chart_keeps_the_marked_and_the_largest():
     frame = claims(12_000, branch=[*(f"b{number}" for number in range(40)), *["large"] * 10])
     frame.loc[frame.branch == "b39", "score"] = 0.01
-    shown = {row.name: row.tone for row in front_of(run(frame, group="branch")).chart.rows}
+    shown = {row.name: row.tone for row in summary_of(run(frame, group="branch")).chart.rows}
     assert (shown["b39"], shown["large"]) == ("bad", "good")
     assert len(shown) <= 15
 
@@ -236,14 +252,14 @@ def test_a_caveat_stands_on_page_one_only_if_it_could_change_the_decision():
 
     def with_gaps(count):
         gappy = frame.assign(score=frame.score.mask(frame.index < count))
-        return front_of(run(gappy, drop_incomplete=True))
+        return summary_of(run(gappy, drop_incomplete=True))
 
-    assert [text[:24] for text in with_gaps(400).caveats] == ["The audit leaves out 400"]
+    assert [text[:24] for text in with_gaps(120).caveats] == ["The audit leaves out 120"]
     few = with_gaps(2)
     assert few.caveats == []
     assert any("leaves out 2 of" in note for note in few.notes)
 
 
 def test_only_whole_names_are_set_in_bold():
-    runs = front_of(situation("favourable")).runs("It misses men and women, not womenfolk.")
+    runs = summary_of(situation("favourable")).runs("It misses men and women, not womenfolk.")
     assert runs[1::2] == ["women"]

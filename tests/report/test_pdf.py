@@ -1,6 +1,7 @@
 """The PDF as a reader gets it."""
 
 import itertools
+import math
 import re
 import subprocess
 from functools import cache
@@ -43,7 +44,7 @@ def test_every_page_of_the_example_says_what_it_belongs_to(pdf):
         "tariff 40 47 89.4 44.7 everybody −44.7 −103.5 to −4.5 likely worse",
         "tariff 40 19 14 7 7 0.74 to 1.00 0.0232 0.2786",
         "14 of 21 (67%) 16% clearly more",
-        "tariff 40 55% 30% † 0.36",
+        "tariff 40 55% 30% 58% 73% † 0.36",
         "0.25 (in use) 47.6 56.0 31%",
         "inspection costly 2 1 0.95 7% 0.2222 +0.0198",
         "flips for 60 of 252 subscribers. Of those, 23 were suspicious. Its",
@@ -56,7 +57,7 @@ def test_the_tables_hold_the_figures(pdf, row):
 
 def test_sections_are_bookmarked(pdf):
     titles = [entry.title for entry in PdfReader(pdf("policy")).outline if hasattr(entry, "title")]
-    assert titles[-10:] == [
+    assert titles[-11:] == [
         "Where the model loses, and why",
         "What it saves in each subgroup",
         "Who bears the errors",
@@ -66,6 +67,7 @@ def test_sections_are_bookmarked(pdf):
         "What would help",
         "At other costs",
         "Policy: fail",
+        "The model and its test data",
         "Data and method",
     ]
 
@@ -94,7 +96,7 @@ def test_no_type_is_under_8_points(pdf, name):
 
     def note(text, page_matrix, text_matrix, _, size):
         if text.strip():
-            sizes.add(round(abs(size * page_matrix[0] * text_matrix[0]), 1))
+            sizes.add(round(size * math.hypot(*page_matrix[:2]) * abs(text_matrix[0]), 1))
 
     for page in PdfReader(pdf(name)).pages:
         page.extract_text(visitor_text=note)
@@ -111,9 +113,9 @@ def test_a_report_in_latin_letters_needs_only_the_bundled_typeface(pdf, name):
 
 @pytest.mark.parametrize("font", FONTS.values())
 def test_the_bundled_typeface_has_every_sign_that_a_report_may_print(font):
-    sources = [*ROOT.glob("audit/report/**/*.py"), *ROOT.glob("audit/findings/*.py")]
+    sources = [*ROOT.glob("audit/report/**/*.py")]
     sources += [
-        path for kind in ("html", "css", "svg") for path in ROOT.glob(f"templates/**/*.{kind}")
+        path for kind in ("html", "css", "jinja") for path in ROOT.glob(f"templates/**/*.{kind}")
     ]
     signs = {sign for path in sources for sign in path.read_text("utf-8") if not sign.isascii()}
     assert "†" in signs

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import audit
-from tests.report.scenarios import cases, html_of, ordinary, scenario
+from audit.report.context import ReportContext
+from tests.report.scenarios import cases, compas, html_of, ordinary, scenario
 from tests.report.situations import situation
 from tests.samples import FORMAT_1
 from tests.support import EXAMPLE
@@ -69,16 +70,16 @@ def test_an_override_stands_with_its_range_and_is_never_advised_on_a_protected_a
     def lowered(scores):
         return scores / 20
 
-    free = with_channel(lowered)["What would help"]
+    free = with_channel(lowered, threshold=0.25)["What would help"]
     assert re.search(r"channel phone: recommended, if the law lets you.*range is \+\d", free)
-    protected = with_channel(lowered, protected="channel")["What would help"]
+    protected = with_channel(lowered, threshold=0.25, protected="channel")["What would help"]
     assert "channel phone: not recommended" in protected
     assert "may be unlawful" in protected
 
 
 def test_a_pocket_is_named_in_words_and_the_search_is_accounted_for():
     said = sections(scenario("pocket"))
-    assert "region east and sex F: clearly worse." in said["Where the model loses, and why"]
+    assert "region east and women: clearly worse." in said["Where the model loses, and why"]
     assert "were searched for pockets" in said["Data and method"]
 
 
@@ -87,6 +88,30 @@ def test_compas_shows_who_is_wrongly_flagged():
     assert "race African-American 805 of 1,795 (45%) 22% clearly more" in said
     assert "about 410 extra" in said
     assert "the reviewer’s decision" in said
+
+
+def test_each_axis_is_held_against_its_own_reference_or_the_rest():
+    said = sections(compas(reference="race=Caucasian"))
+    errors = said["Who bears the errors"]
+    assert "race African-American 805 of 1,795 (45%) 23% clearly more" in errors
+    assert "Against the reference or the rest" in errors
+    assert "group’s for race, and elsewhere by the highest on its axis" in said["Who is flagged"]
+
+
+@pytest.mark.parametrize("name", ["compas", "wrong_way"])
+def test_the_losses_are_explained_in_the_order_of_page_one(name):
+    result = scenario(name)
+    context = ReportContext.of(result._record)
+    said = sections(result)["Where the model loses, and why"]
+    marked = context.case.subgroups_of("loss")[:4]
+    places = [said.index(f" {context.names.name(subgroup)}: ") for subgroup in marked]
+    assert len(places) == 4
+    assert places == sorted(places)
+
+
+def test_only_a_subgroup_is_told_how_many_cases_would_settle_it():
+    said = sections(scenario("nobody"))["Where the model loses, and why"]
+    assert re.search(r"Everyone 0 0 61 191 none 0.1166 0.1166 [a-z]", said)
 
 
 def test_where_a_flag_is_favourable_the_error_shown_is_the_miss():
@@ -134,14 +159,14 @@ def test_every_row_is_accounted_for_and_the_command_makes_the_same_report(cli, t
         "json",
     )
     first = audit.load("reports/cases.json")
-    said = sections(first)["Data and method"]
+    said = sections(first)["The model and its test data"]
     unmatched = ((frame.age >= 18) & ~frame.label).sum()
     assert "Read: 600 rows. The filter “age>=18” left out 180 rows. That leaves 420." in said
     assert f"given the label “false”: {unmatched}." in said
     assert "420 in all" in said
 
     command, config = re.search(
-        r"audit (run .*) with this in audit.toml: (.*) To check", said
+        r"audit (run .*) with this in audit.toml: (.*) To check", sections(first)["Data and method"]
     ).groups()
     assert tomllib.loads(config)["names"]["sex"]["groups"] == {"F": "women", "M .": "men"}
     (tmp_path / "again.toml").write_text(config)
@@ -204,7 +229,7 @@ def test_the_spreadsheet_keeps_its_columns_in_place_and_gains_the_new_figures():
         "own_cost extra impact_ratio reasons break_even_low break_even_high base_rate "
         "true_positive_rate false_positive_rate precision false_omission_rate structure"
     )
-    tariff = table.set_index(["axis", "group"]).loc["tariff", "40"]
-    assert tariff.unequal_confirmed
-    assert tariff.unequal_excess == pytest.approx(10.7, abs=0.05)
-    assert tariff.auc_low < tariff.auc < tariff.auc_high
+    cost_spec = table.set_index(["axis", "group"]).loc["tariff", "40"]
+    assert cost_spec.unequal_confirmed
+    assert cost_spec.unequal_excess == pytest.approx(10.7, abs=0.05)
+    assert cost_spec.auc_low < cost_spec.auc < cost_spec.auc_high

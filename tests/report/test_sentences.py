@@ -6,11 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import audit
-from audit.core.result import Keyed, Part
-from audit.report.front import Front
-from audit.report.words import Names
-from audit.settings import AxisNames
+from audit.records.schema import Keyed, Part
+from audit.report.names import Names
+from audit.settings.model import AxisNames
 from tests.report.scenarios import MAKERS, scenario
+from tests.support import summary_of
 
 GLITCH = re.compile(
     r"\bNone\b|\bnan\b|\binf\b|(?<![\d,./])1 (subgroups|cases|models|others)|\.\.|  |[a-z]\.[A-Z]"
@@ -52,7 +52,7 @@ def test_the_example_says_what_is_wrong_for_whom_and_how_sure():
 @pytest.mark.parametrize(
     ("name", "sentence"),
     [
-        ("example", "The loss is likely for tariff 40."),
+        ("example", "and likely costs more than simply flagging everybody."),
         ("good", "No subgroup is below baseline. It clearly saves in all 5 subgroups."),
         ("compas", "even the best does little or no better than flagging everybody"),
         ("compas", "Also under 0.8: race African-American (0.52)"),
@@ -133,7 +133,7 @@ def test_sentences_hold_for_none_one_and_many(tmp_path_factory, tables, cost, mi
     result = audit.run(frame, cost=cost, count="n", group="team", min_n=min_n, **options)
     said = all_said(result, tmp_path_factory.mktemp("summary"))
     assert not GLITCH.findall(said)
-    front = Front.of(result._record)
+    front = summary_of(result)
     page = " ".join([front.headline, front.plain, *(question.line for question in front.questions)])
     assert front.next_step.endswith(".")
     assert ("stands in the way" in front.next_step) <= (front.status == "no_problem_found")
@@ -156,7 +156,7 @@ def test_a_name_with_spaces_or_several_parts_reads_as_one_name():
         found = audit.run(frame, cost=(4, 1), threshold=0.5, **options).findings
         return next(finding.text for finding in found if finding.code == "confirmed_below")
 
-    assert "band “25 to 45” × sex F (60 cases)" in loss(group="sex", cross="band,sex")
+    assert "band “25 to 45” × women (60 cases)" in loss(group="sex", cross="band,sex")
     assert "אביב\u200e” (60 cases)" in loss(group="city")
 
 

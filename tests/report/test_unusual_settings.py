@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import audit
-from audit.report.front import Front
 from tests.report.situations import claims, ordinary, run, with_a_useless_channel
 from tests.report.test_sections import sections
+from tests.support import summary_of
 
 
 def front(result):
-    return Front.of(result._record)
+    return summary_of(result)
 
 
 def answers(result):
@@ -34,7 +34,9 @@ def test_a_model_over_capacity_does_not_win_a_comparison_in_silence():
     frame = ordinary(2000).assign(rule=lambda frame: frame.score > 0.15)
     result = audit.compare(frame, score="score", decision="rule", capacity=0.1, cost=(1, 4))
     assert "But “rule” flags more cases than there is room for." in front(result).plain
-    assert any(text.startswith("“rule” flags 4") for text in front(result).caveats)
+    assert "Is there room for its flags? Concern. “rule” flags 4" in " ".join(
+        question.line for question in front(result).questions
+    )
     assert "The baseline costs" not in sections(result)["The models"]
 
 

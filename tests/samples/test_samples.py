@@ -7,8 +7,8 @@ import pytest
 
 import audit
 from audit.cli.run import POLICY_STATUS
-from audit.evidence import stored
-from tests.pdfs import outcomes, resaved
+from audit.records import stored
+from tests.records.pdfs import outcomes, resaved
 from tests.samples import FORMAT_1, held_in
 from tests.support import page_texts
 

@@ -1,8 +1,10 @@
 """One module for each format, named as it is, with a function `render(source: Source) -> bytes`."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from audit.core.result import AnyRecord
+from audit.records.schema import AnyRecord
+from audit.report.context import ReportContext
 
 
 @dataclass
@@ -12,3 +14,7 @@ class Source:
     record: AnyRecord
     stored: bytes
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def context(self) -> ReportContext:
+        return ReportContext.of(self.record)

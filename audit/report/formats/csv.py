@@ -5,7 +5,7 @@ import io
 from collections.abc import Mapping
 from typing import Any
 
-from audit.core.result import AnyRecord, Audit, Impact, Named, Rates
+from audit.records.schema import AnyRecord, Audit, Impact, Named, Rates
 from audit.report.formats import Source
 from audit.text import printable
 

@@ -2,6 +2,7 @@
 
 import base64
 import inspect
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -9,14 +10,19 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from audit.core.result import AnyRecord
+from audit.conclude import certainty, order
+from audit.report import rerun_command
+from audit.report.charts import load_matplotlib
+from audit.report.charts.plots import LinePlot
+from audit.report.charts.table_marks import Mark, Ruler
+from audit.report.context import ReportContext
 from audit.report.formats import Source
-from audit.report.front import EXAMPLE, Front
-from audit.report.kinds import KINDS
+from audit.report.messages import FILTERS
+from audit.report.sections import load_section
 from audit.report.style import COLOURS, FAMILY, FONTS
-from audit.report.words import numbers
-from audit.settings import Settings, checked
-from audit.text import plural, printable, series, shorten
+from audit.report.summary import build_summary
+from audit.report.table import Table
+from audit.text import printable
 
 
 def render(source: Source) -> bytes:
@@ -24,42 +30,57 @@ def render(source: Source) -> bytes:
         weight: f"data:font/ttf;base64,{base64.b64encode(path.read_bytes()).decode()}"
         for weight, path in FONTS.items()
     }
-    return _page(source.record, fonts).encode()
+    return _render_page(source.context, fonts).encode()
 
 
-def for_print(record: AnyRecord) -> str:
-    return _page(record, {weight: path.as_uri() for weight, path in FONTS.items()}, printed=True)
+def for_print(context: ReportContext) -> str:
+    fonts = {weight: path.as_uri() for weight, path in FONTS.items()}
+    return _render_page(context, fonts, printed=True)
 
 
-def for_notebook(record: AnyRecord) -> str:
-    """Page one, in a frame of its own so that its styles and the notebook's stay apart."""
+def for_notebook(context: ReportContext) -> str:
+    """Returns page one, in a frame so that its styles and the notebook's stay apart."""
     frame = Markup('<iframe sandbox title="Audit summary" style="{}" srcdoc="{}"></iframe>')
-    return str(frame.format("width:100%;height:64em;border:0", _page(record, {}, whole=False)))
+    page = _render_page(context, {}, whole=False)
+    return str(frame.format("width:100%;height:64em;border:0", page))
 
 
 def compile_templates() -> None:
     for name in _environment().list_templates(extensions=["html", "svg", "css"]):
-        _environment().get_template(name)
-
-
-def _page(
-    record: AnyRecord, fonts: Mapping[int, str], printed: bool = False, whole: bool = True
-) -> str:
-    kind, settings = KINDS[record.kind], checked(Settings, record.provenance.settings)
-    sections = (section(record, printed) for section in kind.sections if whole)
-    return (
-        _environment()
-        .get_template("base.html")
-        .render(
-            record=record,
-            settings=settings,
-            kind=kind,
-            front=Front.of(record),
-            sections=[section for section in sections if section.has_content()],
-            fonts=fonts,
-            printed=printed,
+        (_prose_environment() if name.startswith("sections/") else _environment()).get_template(
+            name
         )
-    )
+
+
+def _render_page(
+    context: ReportContext, fonts: Mapping[int, str], printed: bool = False, whole: bool = True
+) -> str:
+    variables = context.say.variables | {"front": build_summary(context), "printed": printed}
+    parts = _environment().get_template("parts.html").module
+    sections, headings = [], dict[str, str]()  # the checklist points to those that came before it
+    for name in context.task.sections if whole else ():
+        section = load_section(name, context, printed)
+        text = _render_section(name, variables, parts=parts, section=section, headings=headings)
+        sections.append(text)
+        if heading := re.search("<h2>(.*?)</h2>", text):
+            headings[name] = Markup(heading[1]).striptags()
+    page = _environment().get_template("base.html")
+    return page.render(variables, sections=list(filter(None, sections)), fonts=fonts)
+
+
+def _render_section(name: str, variables: Mapping[str, Any], **own: Any) -> Markup:
+    """Returns its HTML, without the template's line breaks and empty paragraphs."""
+    text = _prose_environment().get_template(f"sections/{name}.html").render(variables, **own)
+    text = " ".join(filter(None, (line.strip(" ") for line in text.split("\n"))))
+    text = re.sub(r"(<(?:p|h\d)\b[^>]*>) +| +(</(?:p|h\d)>)", r"\1\2", text)
+    return Markup(text.replace("<p></p>", "").strip())
+
+
+def _draw_svg(plot: LinePlot, name: str, width: int, height: int) -> str:
+    load_matplotlib()  # only now, so that a page with no chart doesn't wait for it
+    from audit.report.charts.svg import draw_svg
+
+    return draw_svg(plot, name, width, height)
 
 
 def _shown(value: Any) -> Any:
@@ -75,9 +96,21 @@ def _environment() -> Environment:
         finalize=_shown,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # each template is drawn once, so compiling quickly matters more
+        extensions=["jinja2.ext.do"],
     )
-    environment.filters |= dict(inspect.getmembers(numbers, inspect.isfunction))
-    environment.filters |= {"plural": plural, "series": series, "shorten": shorten}
-    environment.filters["count"] = "{:,}".format
-    environment.globals.update(colours=COLOURS, family=FAMILY, example=EXAMPLE)
+    environment.filters |= FILTERS
+    environment.filters["each"] = lambda items, word: [word(item) for item in items]
+    environment.filters["by_key"] = lambda items: {item.key: item for item in items}
+    environment.tests |= dict(inspect.getmembers(certainty, inspect.isfunction))
+    environment.globals.update(
+        colours=COLOURS, family=FAMILY, order=order, draw_svg=_draw_svg, command=rerun_command
+    )
+    environment.globals.update(Table=Table, Mark=Mark, Ruler=Ruler)
     return environment
+
+
+@cache
+def _prose_environment() -> Environment:
+    """In a section, every line break is a space, so two sentences never run together."""
+    return _environment().overlay(trim_blocks=False, lstrip_blocks=False)

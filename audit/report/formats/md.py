@@ -3,8 +3,8 @@
 import re
 
 from audit.report.formats import Source
-from audit.report.front import EXAMPLE, Front
-from audit.report.front.story import Table
+from audit.report.summary import build_summary
+from audit.report.summary.parts import TextTable
 from audit.text import printable
 
 
@@ -16,18 +16,18 @@ def escaped(text: str) -> str:
 
 def render(source: Source) -> bytes:
     record = source.record
-    front, provenance = Front.of(record), record.provenance
-    origin = f"Report {provenance.report_id} of {provenance.created:%Y-%m-%d}, on {front.subject}"
+    front, words = build_summary(source.context), source.context.say.status
+    origin = words.origin(front.subject)
     blocks = [
         f"**{front.label}**",
         f"## {escaped(front.headline)}",
-        f"**{EXAMPLE}.**" if record.example else "",
+        f"**{words.example()}.**" if record.example else "",
         escaped(front.plain),
-        f"**Next step.** {escaped(front.next_step)}",
+        f"**{words.next_step()}.** {escaped(front.next_step)}",
         f"**{front.policy_words}.** {escaped(front.policy)}" if front.policy else "",
         escaped(f"{origin}: {'; '.join(front.facts)}. {front.terms}"),
         _list([f"**{escaped(q.asks)}** {escaped(q.reply)}" for q in front.questions]),
-        *(f"**Caution.** {escaped(caveat)}" for caveat in front.caveats),
+        *(f"**{words.caution()}.** {escaped(caveat)}" for caveat in front.caveats),
         _table(front.table),
         escaped(front.table.note),
         _list([escaped(text) for text in [*front.further, *front.notes, *record.data.notes]]),
@@ -39,7 +39,7 @@ def _list(items: list[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     rule = ["---:" if numeric else "---" for numeric in table.numeric]
     rows = [table.header, rule, *([escaped(cell) for cell in row] for row in table.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

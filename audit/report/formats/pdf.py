@@ -1,11 +1,11 @@
 """The report as PDF/A-3a, with the stored result embedded."""
 
-from audit import press
-from audit.core.result import ATTACHMENT
+from audit.records.schema import ATTACHMENT
 from audit.report.formats import Source, html
+from audit.report.pdf import PdfRequest, render_pdf
 
 
 def render(source: Source) -> bytes:
-    page, created = html.for_print(source.record), source.record.provenance.created
-    pdf, source.warnings[:] = press.printed(press.Order(page, ATTACHMENT, source.stored, created))
+    page, created = html.for_print(source.context), source.record.provenance.created
+    pdf, source.warnings[:] = render_pdf(PdfRequest(page, ATTACHMENT, source.stored, created))
     return pdf

@@ -1,101 +1,78 @@
-"""The sections after page one. Each is a module here, and a template of the same name.
+"""The sections after page one. Each is a template in `templates/sections`, with all its words.
 
-The module holds the sentences and tables; the template puts them in order, and does no arithmetic.
+A section that needs arithmetic also has a module of the same name here, with a subclass of
+`Section` that is named after it. Its template sees that as `section`.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import Any, TypeVar
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
-from audit.core.result import Figures, Named, Rate, Subgroup
-from audit.report.charts.marks import Mark, Tone
-from audit.report.selection import ELSEWHERE, WORST, Selection, select
-from audit.report.table import Cell, Cells, Row, figure, words
-from audit.report.words import certainty, numbers
-from audit.report.words.speaker import R, Speaker
+from audit.conclude.order import loss_rank
+from audit.records.schema import Figures, Structure
+from audit.report import numbers
+from audit.report.charts.table_marks import Mark, Tone, gain_mark
+from audit.report.context import ReportContext
+from audit.report.row_limit import N, Selection, select
+from audit.report.table import Cell
 
-N = TypeVar("N", bound=Named)
 ON_SCREEN = 10  # times as many rows as on paper
 
 
-class Section(Speaker[R]):
-    heading: str
+class Section:
+    """What every section's template may ask for: which rows fit, and costs as cells and marks."""
 
-    def __init__(self, record: R, printed: bool) -> None:
-        super().__init__(record)
-        self.printed = printed
-
-    @property
-    def per(self) -> str:
-        return f"{self.voice.unit if self.voice.money else 'points'} {self.voice.per}".strip()
+    def __init__(self, context: ReportContext, printed: bool) -> None:
+        self.context, self.printed = context, printed
 
     @property
-    def unit_note(self) -> str:
-        return f"Amounts are {'' if self.per == self.voice.per else 'in '}{self.per}."
-
-    @property
-    def template(self) -> str:
-        return f"sections/{self.__module__.rpartition('.')[2]}.html"
-
-    @property
-    def title(self) -> str:
-        return self.heading
-
-    def has_content(self) -> bool:
-        return True
+    def lead(self) -> Structure:
+        return self.context.fmt.structure
 
     def choose(
-        self, subgroups: Sequence[N], most: int, rank: Callable[[N], Any], which: str = WORST
+        self, subgroups: Sequence[N], most: int, rank: Callable[[N], Any] | None = None
     ) -> Selection[N]:
-        """Those that there is room for. `most` is the limit on paper."""
-        shown = select(subgroups, most if self.printed else most * ON_SCREEN, rank, which)
-        return Selection(shown.rows, shown.note and f"{shown.note} {ELSEWHERE}")
-
-    def rows(self, subgroups: Sequence[N], cells: Callable[[N], Cells]) -> list[Row]:
-        """A row for each, under its name, with a rule where an axis starts."""
-        rows = []
-        for before, subgroup in pairwise([None, *subgroups]):
-            assert subgroup is not None
-            styles = ["first"] if before and before.axis != subgroup.axis else []
-            if isinstance(subgroup, Subgroup) and not subgroup.counted:
-                styles.append("small")
-            name = words(self.names.name(subgroup, quotes=False))
-            rows.append(Row({"Subgroup": name, **cells(subgroup)}, " ".join(styles)))
-        return rows
+        """Returns those that fit, by default the worst losses. `most` is the limit on paper."""
+        limit = most if self.printed else most * ON_SCREEN
+        return select(subgroups, limit, rank or self.worst_first(self.lead))
 
     @staticmethod
-    def everyone(cells: Cells) -> Row:
-        return Row({"Subgroup": words("Everyone"), **cells}, "total")
+    def worst_first(structure: Structure) -> Callable[[Any], Any]:
+        return partial(loss_rank, structure=structure)
 
     def amount(self, value: float | None, signed: bool = False) -> str:
-        """A cost for a table, in the unit of page one."""
+        """Returns a cost for a table, in the unit of page one."""
         if value is None:
             return numbers.NOT_AVAILABLE
-        scale, overall = self.voice.scale, self.lead.overall
-        size = max(abs(overall.cost), abs(overall.baseline)) * scale
-        places = 0 if size >= 1000 else 2 if self.voice.money else 1
-        return numbers.fixed(value * scale, places, signed)
-
-    def span(self, low: float, high: float) -> str:
-        return f"{self.amount(low, True)} to {self.amount(high, True)}"
+        fmt, overall = self.context.fmt, self.lead.overall
+        size = max(abs(overall.cost), abs(overall.baseline)) * fmt.scale
+        places = 0 if size >= 1000 else 2 if fmt.money else 1
+        return numbers.fixed(value * fmt.scale, places, signed)
 
     def gain(self, value: float | None) -> Cell:
-        return figure(self.amount(value, True), bad=(value or 0) < 0)
+        """Returns a signed amount, which stands out if it is a loss."""
+        return Cell(self.amount(value, signed=True), "bad" if (value or 0) < 0 else "")
+
+    def mark(
+        self, value: float, low: float, high: float, tone: Tone, beside: float | None = None
+    ) -> Mark:
+        """Returns a cost and its range as a dot on a line, in the unit of page one."""
+        scale = self.context.fmt.scale
+        other = None if beside is None else beside * scale
+        return Mark(value * scale, (low * scale, high * scale), tone, other)
 
     def gain_mark(self, figures: Figures, beside: float | None = None) -> Mark:
-        tones: dict[str, Tone] = {"above": "good", "too_small": "faint", "unclear": "open"}
-        scale = self.voice.scale
-        return Mark(
-            figures.gain * scale,
-            (figures.gain_low * scale, figures.gain_high * scale),
-            tones.get(figures.evidence, "bad"),
-            None if beside is None else beside * scale,
-        )
+        return gain_mark(figures, self.context.fmt.scale, beside)
 
-    @staticmethod
-    def how_sure(figures: Figures) -> Cell:
-        return words(certainty(figures), bad=figures.evidence.endswith("below"))
+    def gain_bar(self, gain: float) -> Mark:
+        return Mark(gain * self.context.fmt.scale, None, "bad" if gain < 0 else "good")
 
-    @staticmethod
-    def share(rate: Rate | None) -> str:
-        return numbers.percent(rate.value if rate else None)
+
+def load_section(name: str, context: ReportContext, printed: bool) -> Section:
+    """Returns the section's own subclass, such as `Folds` for "folds", or else a plain one."""
+    module, kind = f"{__name__}.{name}", Section
+    if find_spec(module):
+        kind = getattr(import_module(module), "".join(map(str.title, name.split("_"))))
+    return kind(context, printed)

@@ -1,0 +1,1 @@
+"""From figures to the findings, their order, the status, the advice and the next steps."""

@@ -1,0 +1,1 @@
+"""What an audit of yes-or-no outcomes concludes, and a comparison of several models."""

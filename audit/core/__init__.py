@@ -1,1 +1,0 @@
-"""Arithmetic on counts. Nothing here reads a row, draws or prints."""

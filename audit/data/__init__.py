@@ -1,1 +1,0 @@
-"""From a file or a data frame to counts. Rows stay inside the query engine."""

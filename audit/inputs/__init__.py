@@ -1,0 +1,1 @@
+"""Opening, filtering and joining tables, and guessing what their columns are."""

@@ -1,0 +1,102 @@
+"""Reading a column of dates, in the one format that fits all of its cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+import narwhals as nw
+
+from audit.errors import AuditError
+from audit.inputs.first_rows import SAMPLE_ROWS
+from audit.inputs.label_values import describe_column
+from audit.inputs.table import Frame, Table, trimmed
+from audit.text import quoted
+
+ISO_MONTH = r"^\d{4}[-/](0[1-9]|1[0-2])"
+# A space stands for any separator, and for the join of a number and a word, as in 01APR2025.
+ORDERS = ["%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
+FORMATS = [*ORDERS, "%Y %m %d", "%Y %b %d", *(form.replace("Y", "y") for form in ORDERS)]
+FORMATS += ["%m %Y", "%b %Y", "%B %Y"]
+PACKED = {"%Y%m%d": 8, "%d%m%Y": 8, "%m%d%Y": 8, "%Y%m": 6}
+LAST_SHORT_YEAR = 2040  # past it, a year such as 55 is as likely to be 1955
+# A spreadsheet's days from 2000 to 2039. As days from 1960 or 1970, they would lie past 2059.
+SERIAL_DAYS, SERIAL_ZERO = range(36_526, 51_136), date(1899, 12, 30)
+Reading = dict[str, str]  # each cell's ISO day, or ISO month where it names no day
+
+
+def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
+    """Returns each cell as text that starts like 2025-01-31 or 2025-01, if it holds a date.
+
+    Raises AuditError, in the name of `option`, where the cells could be read in two ways.
+    """
+    written = trimmed(column).str.to_lowercase()
+    day = written.str.replace_all(r"(,? +|:|t)\d\d?:\d\d.*", "")
+    is_number = day.str.contains(r"^\d{5,8}[.,]\d+$")
+    day = nw.when(is_number).then(day.str.replace_all("[.,].*", "")).otherwise(day)
+
+    def readings(frame: Frame) -> list[Reading]:
+        dated = frame.select(day=day).filter(nw.col("day").str.contains(r"\d\d"))
+        cells = [cell for (cell,) in table.fetch(dated.unique().head(SAMPLE_ROWS))]
+        is_iso = any(re.match(ISO_MONTH + r"(?:$|[-/]\d\d)", cell) for cell in cells)
+        return [] if is_iso else list(filter(None, _readings(cells)))
+
+    # The first rows spare a column of ISO dates the further pass.
+    found = readings(table.first(SAMPLE_ROWS)) and readings(table.frame)
+    if not found:
+        return written.str.replace_all("/", "-", literal=True)
+    cells = set().union(*found)
+    fitting = [reading for reading in found if reading.keys() == cells]
+    if doubt := _doubt(fitting):
+        held = describe_column(table.name, table.header[column], table.commonest(column))
+        raise AuditError(
+            f"{held}. These dates {doubt}, so {option} can't compare them. Export them with the "
+            "year first, as in 2025-01-31."
+        )
+    cell, read = min(fitting[0].items())
+    note = f"In column {quoted(table.header[column])}, {quoted(cell)} is read as {read}."
+    if (cell.isdigit() or read[:4] not in cell) and note not in table.notes:
+        table.notes.append(note)
+    return day.replace_strict(fitting[0], default=nw.lit(""), return_dtype=nw.String)
+
+
+def _readings(cells: Sequence[str]) -> Iterator[Reading]:
+    yield from (_read(cells, form) for form in FORMATS)
+    digits = [cell for cell in cells if re.fullmatch("[0-9]{5,8}", cell)]
+    for form, length in PACKED.items():
+        read = _read([cell for cell in digits if len(cell) == length], form)
+        yield {cell: day for cell, day in read.items() if "1900" <= day < "2100"}
+    serials = (cell for cell in digits if int(cell) in SERIAL_DAYS)
+    yield {cell: str(SERIAL_ZERO + timedelta(int(cell))) for cell in serials}
+
+
+def _read(cells: Sequence[str], form: str) -> Reading:
+    found = {}
+    for cell in cells:
+        spaced = re.sub(r"[-/., ]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)", " ", cell)
+        with suppress(ValueError):
+            day = datetime.strptime(spaced, form).date().isoformat()
+            found[cell] = day if "%d" in form else day[:7]
+    return found
+
+
+def _doubt(fitting: list[Reading]) -> str | None:
+    """Returns why the readings that fit every cell don't settle the dates, if they don't."""
+    if not fitting:
+        return "are written in two ways"
+    reading = fitting[0]
+    if any(other != reading for other in fitting):
+        return "could have the day or the month first"
+    short = [day for cell, day in reading.items() if not re.search(r"\d{4}", cell)]
+    if short and int(max(short)[:4]) > LAST_SHORT_YEAR:
+        return "could be of either century"
+    # 13/04/25 may be 2013-04-25, but is taken so only if that puts the dates closer together.
+    for form in ("%y %m %d", "%y %b %d") if short else ():
+        rival = _read(list(reading), form)
+        if rival.keys() == reading.keys() and _span(rival) < _span(reading):
+            return "could have the year first or last"
+    return None
+
+
+def _span(reading: Reading) -> timedelta:
+    return date.fromisoformat(max(reading.values())) - date.fromisoformat(min(reading.values()))

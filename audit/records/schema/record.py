@@ -1,0 +1,132 @@
+"""The kinds of result."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from audit.records.schema.base import Named, Value
+from audit.records.schema.checks import Checks, Missing
+from audit.records.schema.conclusion import Assessment, Changes, Finding, RatioChanges, Verdict
+from audit.records.schema.impact import ImpactAxis, ImpactSubgroup, Selected, Selection, Unknown
+from audit.records.schema.periods import Approval, Period, Timeline
+from audit.records.schema.provenance import Data, Provenance, Withheld
+from audit.records.schema.remedies import Disputes
+from audit.records.schema.structure import Model, Structure
+
+FORMAT_VERSION = 3
+ATTACHMENT = "audit.json"  # the name under which a PDF holds it
+UNASSESSED = Assessment(status="not_enough_evidence", answers={}, grounds={}, mistakes=())
+
+
+class Record(Value):
+    format_version: Literal[1, 2, 3] = Field(
+        alias="schema", default=3, description="The format in which it was stored."
+    )
+    example: bool
+    min_n: int
+    data: Data
+    checks: Checks | None = Field(default=None, description="Null before method 3.")
+    assessment: Assessment = UNASSESSED
+    findings: tuple[Finding, ...] = ()
+    policy: Verdict | None = None
+    withheld: tuple[Withheld, ...] = ()
+    periods: tuple[Period, ...] = Field(default=(), description="With a date, in two or more.")
+    timeline: Timeline | None = None
+    approval: Approval | None = None
+    provenance: Provenance
+
+
+class SubgroupFlips(Named):
+    n: int
+    share: float
+
+
+class Flips(Value):
+    between: tuple[str, str]
+    n: int
+    positive: int
+    subgroups: tuple[SubgroupFlips, ...]
+
+
+class Audit(Record):
+    kind: Literal["audit"] = "audit"
+    structures: tuple[Structure, ...] = Field(min_length=1)
+    flips: tuple[Flips, ...]
+    changes: Changes | None = None
+    since_approval: Changes | None = None
+
+    @property
+    def lead(self) -> Structure:
+        """What the assessment is of: the first cost structure."""
+        return self.structures[0]
+
+
+class Fold(Value):
+    model: str
+    fold: str
+    n: int
+    cost: float
+    gain: float
+    efficiency: float | None
+
+
+class Difference(Value):
+    """The first model's cost minus the second's. Overall where `axis` is null."""
+
+    between: tuple[str, str]
+    axis: str | None
+    group: str | None
+    disputes: Disputes | None = Field(default=None, description="Null in format 1.")
+    difference: float
+    low: float
+    high: float
+
+
+class Comparison(Record):
+    kind: Literal["comparison"] = "comparison"
+    models: tuple[Model, ...] = Field(min_length=2)
+    champion: str = Field(default="", description="The model that the others are measured against.")
+    cheapest: str
+    best_worst_subgroup: str | None
+    folds: tuple[Fold, ...]
+    differences: tuple[Difference, ...]
+
+    def named(self, name: str) -> Model:
+        return next(model for model in self.models if model.model == name)
+
+    @property
+    def lead(self) -> Model:
+        """What the assessment is of: the cheapest model."""
+        return self.named(self.cheapest)
+
+
+class Impact(Record):
+    """Who was selected, where nobody knows who should have been."""
+
+    kind: Literal["impact"] = "impact"
+    selection: Selection
+    overall: Selected
+    unknown: tuple[Unknown, ...] = Field(description="For each axis that has such cases.")
+    missing: tuple[Missing, ...] = ()
+    axes: tuple[ImpactAxis, ...]
+    subgroups: tuple[ImpactSubgroup, ...]
+    set_aside: tuple[str, ...] = Field(description="Keys of the settings file that need outcomes.")
+    changes: RatioChanges | None = None
+    since_approval: RatioChanges | None = None
+
+    @property
+    def judged(self) -> list[ImpactSubgroup]:
+        """The counted subgroups of the axes that have two or more."""
+        compared = {axis.axis for axis in self.axes if axis.comparisons}
+        return [s for s in self.subgroups if s.counted and s.axis in compared]
+
+    @property
+    def references(self) -> dict[str, ImpactSubgroup]:
+        """By axis."""
+        keys = {(axis.axis, axis.reference) for axis in self.axes}
+        return {s.axis: s for s in self.subgroups if s.key in keys}
+
+
+PricedRecord = Audit | Comparison
+AnyRecord = Audit | Comparison | Impact
+Stored = Annotated[AnyRecord, Field(discriminator="kind")]

@@ -1,0 +1,110 @@
+"""What a reader calls a column, a subgroup, a pocket or a model."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from unicodedata import bidirectional
+
+from audit.records.schema import Keyed, Named, Part
+from audit.settings.model import AxisNames
+from audit.text import CROSS, fold, printable, series, shorten
+
+LONGEST_TITLE, LONGEST_VALUE = 30, 80
+SEXES = {"female": "women", "male": "men", "f": "women", "m": "men"}
+CODE = re.compile(r"[01](\.0)?|true|false|yes|no|[-−]\d.*")  # no name for a group
+NUMBER = re.compile(r"\d+(\.\d+)?")
+LEFT_TO_RIGHT = "\u200e"
+
+
+def model_name(model: str) -> str:
+    return f"“{_shown(model, 60)}”"
+
+
+class Names:
+    """The data's own spellings, but for those that `[names]` replaces."""
+
+    def __init__(
+        self, given: Mapping[str, AxisNames], subgroups: Iterable[Keyed] = (), noun: str = "cases"
+    ) -> None:
+        self._noun = noun
+        self._coded = {
+            fold(part.column)
+            for subgroup in subgroups
+            for part in subgroup.parts
+            if CODE.fullmatch(fold(part.value))
+            or ("_" in part.column and NUMBER.fullmatch(part.value))
+        }
+        self._titles = {fold(column): names.title for column, names in given.items()}
+        self._groups = {
+            (column, value): name
+            for column in ("sex", "gender")
+            for value, name in SEXES.items()
+            if not any(names.groups for key, names in given.items() if fold(key) == column)
+        } | {
+            (fold(column), fold(value)): name
+            for column, names in given.items()
+            for value, name in names.groups.items()
+        }
+
+    def column(self, column: str) -> str:
+        return _shown(self._titles.get(fold(column)) or column, LONGEST_TITLE)
+
+    def axis(self, axis: Named | str) -> str:
+        """`Sex × race`, to head the rows that `group` labels."""
+        columns = axis.split(CROSS) if isinstance(axis, str) else [p.column for p in _parts(axis)]
+        return CROSS.join(map(self.column, columns))
+
+    def group(self, subgroup: Named) -> str:
+        """`women × Asian`, beside or under its axis."""
+        return CROSS.join(map(self._value, _parts(subgroup)))
+
+    def name(self, subgroup: Named, quotes: bool = True) -> str:
+        """`region east`, `age “25 to <45”` or `women × race Asian`, to stand alone."""
+        parts = _parts(subgroup)
+        name = CROSS.join(self._part(part, quotes) for part in parts)
+        return f"{self._noun} with {name}" if quotes and self._is_coded(parts[0]) else name
+
+    def listed(self, subgroups: Sequence[Named], most: int = 3) -> str:
+        if len(subgroups) == most + 1:  # "and 1 more" is no shorter than its name
+            most += 1
+        return series([self.name(subgroup) for subgroup in subgroups], most)
+
+    def equals(self, column: str, value: str) -> str:
+        """A pocket's condition, named as a subgroup would be."""
+        return self._part(Part(column=column, value=value), quotes=True)
+
+    def _is_coded(self, part: Part) -> bool:
+        """True if its value reads as English only beside an equals sign, as 0 and 1 do."""
+        return fold(part.column) in self._coded and not self._given(part)
+
+    def _given(self, part: Part) -> str | None:
+        return self._groups.get((fold(part.column), fold(part.value)))
+
+    def _value(self, part: Part) -> str:
+        repeated = rf"^{re.escape(part.column)}[ _]+(?=\S)"
+        value = self._given(part) or re.sub(repeated, "", part.value, flags=re.IGNORECASE)
+        return _shown(value, LONGEST_VALUE)
+
+    def _part(self, part: Part, quotes: bool) -> str:
+        if given := self._given(part):
+            return _shown(given, LONGEST_VALUE)
+        value = self._value(part)
+        if self._is_coded(part):
+            return f"{self.column(part.column)} = {value.removesuffix('.0')}"
+        return f"{self.column(part.column)} {f'“{value}”' if quotes and ' ' in value else value}"
+
+
+def _parts(subgroup: Named) -> Sequence[Part]:
+    """A waiver that matches nothing has only the words that were typed."""
+    if isinstance(subgroup, Keyed) and subgroup.parts:
+        return subgroup.parts
+    columns, values = subgroup.axis.split(CROSS), subgroup.group.split(CROSS)
+    if len(columns) != len(values):
+        columns, values = [subgroup.axis], [subgroup.group]
+    return [Part(column=c, value=v) for c, v in zip(columns, values, strict=True)]
+
+
+def _shown(text: str, width: int) -> str:
+    """The mark keeps a right-to-left name from drawing the figures after it to its other side."""
+    shown = printable(shorten(text, width))
+    runs_leftward = any(bidirectional(char) in ("R", "AL") for char in shown)
+    return shown + LEFT_TO_RIGHT if runs_leftward else shown

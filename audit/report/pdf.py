@@ -1,0 +1,160 @@
+"""HTML to PDF/A-3a, by WeasyPrint. The command readies that in a second process while it counts."""
+
+import contextlib
+import io
+import logging
+import os
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from importlib import resources
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, NamedTuple
+
+from audit.errors import EnvironmentFailure
+from audit.temp_files import scratch_folder
+from audit.text import printable, shorten
+
+INSTALL_PANGO = {
+    "darwin": "brew install pango, and then "
+    'export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
+    "win32": "in MSYS2, pacman -S mingw-w64-ucrt-x86_64-pango",
+    "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
+    "(on Fedora: sudo dnf install pango)",
+}
+_ready: list[Connection] = []  # the way to a second process, while one waits for its order
+_may_redirect = ContextVar("may_redirect", default=False)
+
+
+class PdfRequest(NamedTuple):
+    page: str
+    name: str  # of the attachment
+    attachment: bytes
+    created: datetime
+
+
+def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
+    """The PDF, and warnings of what it could not show."""
+    if _ready:
+        # Whatever stopped the other process happens again here, where it is explained.
+        with contextlib.suppress(EOFError, OSError), _ready.pop() as other:
+            other.send(request)
+            done: tuple[bytes, list[str]] = other.recv()
+            return done
+    return _render(request)
+
+
+@contextlib.contextmanager
+def warming_up() -> Iterator[None]:
+    """Only a process that has started no thread, as NumPy and DuckDB do, can safely fork."""
+    if sys.platform != "linux" or "numpy" in sys.modules or threading.active_count() > 1:
+        yield
+        return
+    ours, theirs = Pipe()
+    with scratch_folder() as folder, ours:
+        if not (child := os.fork()):
+            try:
+                ours.close()
+                tempfile.tempdir = str(folder)  # a killed process can't clear up after itself
+                _render(
+                    PdfRequest("<p>a</p>", "a", b"", datetime.now(UTC))
+                )  # finds and loads fonts
+                theirs.send(_render(theirs.recv()))
+            finally:
+                os._exit(0)
+        theirs.close()
+        _ready.append(ours)
+        try:
+            yield
+        finally:
+            _ready.clear()
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+
+
+class _Complaints(logging.Handler):
+    """WeasyPrint only logs what it could not draw, and the user must hear of it."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.characters: dict[str, None] = {}
+        self.failures: list[str] = []
+        thread = threading.get_ident()  # another thread may be drawing another report
+        self.addFilter(lambda _: threading.get_ident() == thread)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if ".notdef" in message:
+            self.characters[message.partition("fonts: ")[2]] = None
+        elif record.levelno >= logging.ERROR:
+            self.failures.append(shorten(printable(message), 200))
+
+    def warnings(self) -> list[str]:
+        said = [f"Part of the PDF could not be drawn: {failure}" for failure in self.failures]
+        if self.characters:
+            said.append(
+                f"No installed font has {shorten(', '.join(self.characters), 120)}. The PDF shows "
+                "boxes there and is not valid PDF/A. Install a font for that script, such as "
+                "Noto, and run again."
+            )
+        return said
+
+
+@contextlib.contextmanager
+def hiding_the_banner() -> Iterator[None]:
+    """WeasyPrint prints one when Pango is missing. Only the command may redirect its streams."""
+    token = _may_redirect.set(True)
+    try:
+        yield
+    finally:
+        _may_redirect.reset(token)
+
+
+def load_weasyprint() -> Any:
+    quiet = contextlib.redirect_stdout(io.StringIO())
+    try:
+        with quiet if _may_redirect.get() else contextlib.nullcontext():
+            import weasyprint
+        # An older Pango loads, and fails at the first line of text for want of this function.
+        weasyprint.text.ffi.pango.pango_context_set_round_glyph_positions  # noqa: B018
+    except (OSError, AttributeError):
+        line = INSTALL_PANGO.get(sys.platform, "install the pango package")
+        raise EnvironmentFailure(
+            "A PDF needs the Pango library, which is missing or older than 1.44. "
+            f"Install it: {line}"
+        ) from None
+    return weasyprint
+
+
+def _render(request: PdfRequest) -> tuple[bytes, list[str]]:
+    weasyprint = load_weasyprint()
+    complaints, logger = _Complaints(), logging.getLogger("weasyprint")
+    logger.addHandler(complaints)
+    try:
+        result = weasyprint.Attachment(
+            file_obj=io.BytesIO(request.attachment),
+            name=request.name,
+            description="The stored result from which this report was drawn",
+            created=request.created,
+            modified=request.created,
+            relationship="Data",
+        )
+        document = _lay_out(weasyprint, request.page)
+        pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a", pdf_tags=True, attachments=[result])
+    finally:
+        logger.removeHandler(complaints)
+    return pdf, complaints.warnings()
+
+
+def _lay_out(weasyprint: Any, page: str) -> Any:
+    # Only our own templates name anything to load: the fonts.
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"file"})
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    source = weasyprint.HTML(string=page, url_fetcher=fetcher)
+    defaults = (resources.files("audit.templates") / "defaults.css").read_text(encoding="utf-8")
+    source._ua_stylesheets = lambda *_, **__: [weasyprint.CSS(string=defaults)]
+    return source.render(font_config=fonts, pdf_variant="pdf/a-3a", pdf_tags=True)

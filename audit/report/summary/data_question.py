@@ -1,0 +1,39 @@
+"""The data's question on page one, and what a concern about the data does to the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from audit.conclude.data_checks import concerns
+from audit.report.context import ReportContext
+from audit.report.summary.chart_layout import Chart
+from audit.report.summary.parts import Question, ask
+
+
+def put_first(context: ReportContext, others: Sequence[Question]) -> list[Question]:
+    """Returns the data's question and then the others, whose good answers a concern makes moot."""
+    assessment, say = context.record.assessment, context.say
+    answer = assessment.answers.get("data")
+    if answer is None or (assessment.mistakes and answer == "ok"):
+        return list(others)
+    first = ask(say, "data", answer)
+    if not first.text:
+        first = first._replace(answer_words=say.status.no_sign_of_trouble())
+    if answer == "ok":  # sound data is no good news of a model with problems
+        return [first._replace(moot=assessment.status == "problems"), *others]
+    words = say.status.in_doubt()
+    rest = (q._replace(moot=True, answer_words=words) if q.answer == "ok" else q for q in others)
+    return [first, *rest]
+
+
+def further_concerns(context: ReportContext) -> list[str]:
+    """Returns the whole text of each concern that the headline has no room for."""
+    codes = {concern.code for concern in concerns(context.record, context.settings)}
+    return [found.text for found in context.record.findings if found.code in codes][1:]
+
+
+def without_good_news(context: ReportContext, chart: Chart) -> Chart:
+    """Returns the chart, with nothing in green if the data is in doubt."""
+    if context.record.assessment.answers.get("data") != "concern":
+        return chart
+    rows = [row._replace(tone="unsure") if row.tone == "good" else row for row in chart.rows]
+    return replace(chart, title=context.say.checks.chart_title(chart.title), rows=rows)

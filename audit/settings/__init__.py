@@ -1,0 +1,1 @@
+"""Flags, `audit.toml` and keywords become one checked value."""

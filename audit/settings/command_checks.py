@@ -1,0 +1,121 @@
+"""Checking that each setting suits the command: `audit run`, or `audit impact`."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from audit.errors import AuditError
+from audit.records.schema import PlannedModel
+from audit.settings.error_messages import flag
+from audit.settings.model import NO_OUTCOMES, Settings
+from audit.settings.option_syntax import COST_FORMS
+from audit.settings.policy import Policy
+from audit.text import fold, series
+
+IMPACT_ONLY = ["selected", "within", "exclude_under"]
+# These change nobody's decision, so a settings file that `run` reads as well may hold them.
+NEED_OUTCOMES = {"cost", "label", "positive", "candidates", "holdout", "validation", "volume"}
+NEED_OUTCOMES |= {"checklist", "discover", "champion", "fold", "matures"}
+REFUSED = {
+    "weight": "its tests are for whole cases. If a row stands for several, use --count",
+    "capacity": "it chooses no threshold. Give the one in use with --threshold",
+}
+ADVERSE_NAME = re.compile(r"(?<![a-z])(deni(als?|ed)|reject|declin|refus|terminat|laid.?off)")
+
+
+def check_audit(settings: Settings) -> None:
+    if keys := [key for key in IMPACT_ONLY if getattr(settings, key) is not None]:
+        raise AuditError(
+            f"{flag(keys[0])} ({keys[0]} in audit.toml) is for `audit impact`. Use that command, "
+            "or remove it."
+        )
+    if not settings.cost:
+        raise AuditError(
+            f"No cost is given: what do a false alarm and a miss cost? {COST_FORMS} {NO_OUTCOMES}"
+        )
+
+
+def set_aside(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
+    """The file's keys that `audit impact` reports as unused. As flags, they raise AuditError."""
+    for key in values:
+        if key in REFUSED:
+            raise AuditError(
+                f"`audit impact` takes no {flag(key)} ({key} in audit.toml): {REFUSED[key]}."
+            )
+        if key in NEED_OUTCOMES and key in typed:
+            raise AuditError(
+                f"`audit impact` takes no {flag(key)}: it compares one set of decisions, with no "
+                "outcomes or costs. Remove it, or use `audit run`."
+            )
+    if {"id", "cost"} <= values.keys() and "id" not in typed:
+        raise AuditError(
+            "The settings file has costs, so its id names a person, as in `audit run`. In "
+            "`audit impact`, --id names one application, whose rows are its stages. If that "
+            "column does, give --id on the command line. Otherwise remove id from the file."
+        )
+    # With costs, the file was written for `run`, where `absent` is a label and `previous` an audit.
+    keys = NEED_OUTCOMES | ({"absent", "previous"} - set(typed) if "cost" in values else set())
+    return {key: value for key, value in values.items() if key in keys}
+
+
+def check_impact(settings: Settings) -> None:
+    if settings.id and (settings.count or settings.selected):
+        raise AuditError(
+            "--id makes each row a stage of one application, and --count or --selected makes it a "
+            "total of many. Remove one."
+        )
+    policy = settings.policy.model_dump(
+        exclude_defaults=True, exclude={"min_impact_ratio", "max_worse", "require_ready"}
+    )
+    policy_keys = settings.policy.model_dump(exclude_none=True).keys()
+    rules = [rule for rule in Policy.model_fields if rule in policy and rule != "waiver"]
+    if any(waiver.min_gain is not None for waiver in settings.policy.waiver):
+        rules.append("a waiver's min_gain")
+    if rules:
+        raise AuditError(
+            f"`audit impact` can't apply the policy's {series(rules)}: without outcomes, the only "
+            "rules are min_impact_ratio, max_worse and require_ready. Remove the rest, or name "
+            "another file with --config."
+        )
+    if settings.policy.waiver and not {"min_impact_ratio", "max_worse"} & policy_keys:
+        raise AuditError("The policy has a waiver and no rule. Add min_impact_ratio, or remove it.")
+    if settings.flag_is is None and ADVERSE_NAME.search(fold(settings.selected or "")):
+        raise AuditError(
+            f"Does column {settings.selected} count decisions that are bad for a person? Say so "
+            "with --flag-is adverse, or else with --flag-is favourable."
+        )
+    selector(settings)
+
+
+def selector(settings: Settings) -> PlannedModel:
+    """The one column that says who was selected."""
+    if settings.selected:
+        _check_totals(settings)
+        return PlannedModel(name=settings.selected, score=None, decision=None, threshold=None)
+    if settings.score[1:] or settings.decision[1:] or isinstance(settings.threshold, tuple):
+        raise AuditError(
+            "`audit impact` takes one --decision, or one --score and at most one --threshold. "
+            "Make a report for each."
+        )
+    [model] = settings.models(comparing=False)
+    if settings.flag_is is None:
+        mark = "a flag (1 or yes)" if model.decision else "a high score"
+        mark = "a low score" if settings.lower_is_flagged and not model.decision else mark
+        mark = settings.flagged or mark
+        raise AuditError(
+            f"Is {mark} in column {model.name} good or bad for a person? Say so with --flag-is "
+            "favourable (as for hired) or --flag-is adverse (as for rejected). For a table of "
+            "totals, use --selected and --count."
+        )
+    return model.model_copy(update={"score": None}) if model.decision else model
+
+
+def _check_totals(settings: Settings) -> None:
+    if not settings.count:
+        raise AuditError("--selected needs the column of everybody who applied. Add --count.")
+    others = ["score", "decision", "threshold", "lower_is_flagged"]
+    if keys := [key for key in others if key in settings.model_dump(exclude_defaults=True)]:
+        raise AuditError(
+            f"--selected says how many were selected, so {flag(keys[0])} has nothing to act on. "
+            "Remove one."
+        )

@@ -1,0 +1,382 @@
+"""Flags, `audit.toml` and keyword arguments all become one checked value."""
+
+import codecs
+import io
+import itertools
+import numbers
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from audit.errors import AuditError
+from audit.limits import MAX_AXES, MAX_CASES, MAX_MODELS, MAX_STRUCTURES
+from audit.records.schema import CheckCode, PeriodUnit, PlannedModel
+from audit.settings.about import About, check_shares, check_tables
+from audit.settings.error_messages import explain_invalid
+from audit.settings.option_syntax import (
+    parse_candidates,
+    parse_cost_spec,
+    parse_duration,
+    parse_reference,
+)
+from audit.settings.policy import AnyCase, Policy, Text, Typed, WaiverRequest
+from audit.stats.costs import CostSpec
+from audit.text import fold, plural, quoted, series
+
+Format = Literal["pdf", "html", "json", "md", "csv"]
+OUTPUT_KEYS = {"out", "name", "format"}
+COLUMN_KEYS = {"label", "score", "decision", "selected", "group", "within"}
+COLUMN_KEYS |= {"split", "fold", "count", "weight", "id", "date"}
+NO_OUTCOMES = "With decisions and no outcomes, `audit impact` compares who is selected."
+T = TypeVar("T", bound=Typed)
+
+
+def _listed(value: Any) -> list[Any]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if is_list else [value]
+
+
+def _joined(value: Any) -> str:
+    """`(1, 4)` or `{"fp": 1}` as it is written on the command line."""
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={item}" for key, item in value.items())
+    return ",".join(map(str, _listed(value)))
+
+
+def _costs(value: Any) -> list[str]:
+    items = _listed(value)
+    is_one = bool(items) and all(isinstance(item, numbers.Number) for item in items)
+    return [_joined(item) for item in ([items] if is_one else items)]
+
+
+def _crosses(value: Any) -> list[str]:
+    crosses = [_joined(item) for item in _listed(value)]
+    return crosses if not crosses or "," in "".join(crosses) else [",".join(crosses)]
+
+
+def _references(value: Any) -> list[Any]:
+    if isinstance(value, Mapping):
+        return [f"{axis}={group}" for axis, group in value.items()]
+    return _listed(value)
+
+
+def _formats(value: Any) -> list[str]:
+    return list(dict.fromkeys(fold(item) for item in _joined(value).split(",")))
+
+
+def _thresholds(value: Any) -> Any:
+    """One threshold as a number, or several as a list."""
+    items = _listed(value)
+    return items if len(items) > 1 else next(iter(items), None)
+
+
+def _share(value: Any) -> Any:
+    """A percentage such as `10%` as the fraction 0.1. Anything else is unchanged."""
+    found = isinstance(value, str) and re.fullmatch(r"\s*(\d*[.,]?\d+)\s*%\s*", value)
+    return f"{found[1].replace(',', '.')}e-2" if found else value
+
+
+def _capacity(value: Any) -> int | float | None:
+    """Returns a share as a float, and a number of test cases as an int."""
+    with suppress(ValueError, TypeError):
+        if value is None or 0 < (number := float(_share(value))) < 1:
+            return value and number
+        if 2 <= number <= MAX_CASES and number.is_integer() and "%" not in str(value):
+            return int(number)
+    raise AuditError(
+        f"The setting capacity (--capacity) can't be {quoted(str(value))}. Give a share under "
+        "100%, such as 10% or 0.1, or a whole number of test cases from 2, such as 200."
+    )
+
+
+Share = Annotated[float, BeforeValidator(_share), Field(gt=0, lt=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Population = Annotated[
+    dict[str, dict[str, Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]]],
+    BeforeValidator(check_tables),
+    AfterValidator(check_shares),
+]
+Formats = Annotated[tuple[Format, ...], BeforeValidator(_formats)]
+
+
+class ModelCard(Typed):
+    name: Text | None = None
+    version: Text | None = None
+    owner: Text | None = None
+    purpose: Text | None = None
+    decision: Text | None = None
+    inputs: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
+
+
+class Words(Typed):
+    cases: Annotated[Text, Field(max_length=40)] = "cases"
+    positive: Annotated[Text, Field(max_length=40)] = "positive"
+    unit: Annotated[Text, Field(max_length=20)] | None = None
+
+
+class AxisNames(Typed):
+    """What the reader sees for a column and its values, which are given as the data spells them."""
+
+    title: Text | None = None
+    groups: dict[str, Text] = Field(default_factory=dict)
+
+
+class Destination(Typed):
+    """Where reports go. It changes no figure, so it is not recorded."""
+
+    out: Path = Path("reports")
+    name: Text | None = None
+    format: Formats = ("pdf", "html", "json")
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_stem(cls, name: str | None) -> str | None:
+        if name and ("/" in name or "\\" in name or "\0" in name):
+            raise AuditError(f"--name {quoted(name)} is a path. Give the folder with --out.")
+        return name
+
+    @model_validator(mode="after")
+    def _names_no_file(self) -> Self:
+        for key, value in [("out", self.out.name), ("name", self.name or "")]:
+            if fold(Path(value).suffix[1:]) in get_args(Format):
+                raise AuditError(
+                    f"--{key} {quoted(value)} is a file's whole name. Give it in parts, as in "
+                    "--out reports --name loans --format pdf."
+                )
+        return self
+
+
+class Settings(Typed):
+    """What decides the report. It is recorded in the result, and holds no path."""
+
+    # With a length to check, Pydantic also refuses text that no report could hold.
+    model_config = ConfigDict(str_max_length=100_000)
+
+    cost: Annotated[tuple[str, ...], BeforeValidator(_costs)] = ()  # none in an impact report
+    label: str | None = None
+    score: Names = ()
+    decision: Names = ()
+    split: str | None = None
+    count: str | None = None
+    fold: str | None = None
+    group: Names = ()
+    cross: Annotated[tuple[str, ...], BeforeValidator(_crosses)] = ()
+    positive: Annotated[str, BeforeValidator(_joined)] | None = None
+    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(_thresholds)] = None
+    candidates: Annotated[str, BeforeValidator(_joined)] | None = None
+    lower_is_flagged: bool = False
+    holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
+    min_n: Annotated[int, Field(ge=1)] = 25
+    flag_is: Literal["adverse", "favourable"] | None = None
+    reference: Annotated[tuple[str, ...], BeforeValidator(_references)] = ()
+    drop_incomplete: bool = False
+    protected: Names = ()
+    unknown: Names = ()
+    champion: str | None = None
+    flagged: Annotated[str, BeforeValidator(_joined)] | None = None
+    weight: str | None = None
+    id: str | None = None
+    where: Names = ()
+    on: Names = ()
+    absent: Annotated[str, BeforeValidator(_joined)] | None = None
+    merge_below: Annotated[int, Field(ge=1)] | None = None
+    capacity: Annotated[int | float | None, PlainValidator(_capacity)] = None
+    volume: Annotated[int, Field(ge=1, le=MAX_CASES)] | None = None
+    discover: Names = ()
+    date: str | None = None
+    period: Annotated[PeriodUnit | None, AnyCase] = None
+    matures: str | None = None
+    selected: str | None = None
+    within: str | None = None
+    exclude_under: Share | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    skip_rows: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    engine: Annotated[Literal["duckdb", "spark"], AnyCase] = "duckdb"
+    paper: Annotated[Literal["a4", "letter"], AnyCase] = "a4"
+    checklist: Annotated[Literal["eu-ai-act", "tripod-ai"] | None, AnyCase] = None
+    model: ModelCard = Field(default_factory=ModelCard)
+    about: About = Field(default_factory=About)
+    population: Population = Field(default_factory=dict)
+    words: Words = Field(default_factory=Words)
+    names: dict[str, AxisNames] = Field(default_factory=dict)
+    explained: dict[str, Text] = Field(default_factory=dict)
+    policy: Policy = Field(default_factory=Policy)
+
+    @cached_property
+    def cost_specs(self) -> tuple[CostSpec, ...]:
+        return tuple(map(parse_cost_spec, self.cost))
+
+    @cached_property
+    def candidate_values(self) -> tuple[float, ...] | Literal["fine"] | None:
+        if self.candidates is None:
+            return None
+        return "fine" if fold(self.candidates) == "fine" else parse_candidates(self.candidates)
+
+    def models(self, comparing: bool) -> tuple[PlannedModel, ...]:
+        """The models to audit: first those with scores, and then those with decisions."""
+        scores = [name.strip() for name in self.score]
+        decisions = [name.strip() for name in self.decision]
+        if len(set(map(fold, scores + decisions))) < len(scores + decisions):
+            raise AuditError(
+                "One column is named twice among --score and --decision. Name it once."
+            )
+        thresholds = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
+        if comparing:
+            return self._compared(scores, decisions, thresholds)
+        if scores[1:] or decisions[1:] or thresholds[1:] or self.fold or self.champion:
+            raise AuditError(
+                "An audit takes one --score or one --decision, or one of each; one --threshold; "
+                "and no --fold or --champion. For several models, use `audit compare`."
+            )
+        if decisions and self.threshold is not None:
+            raise AuditError(
+                "--decision gives the decisions, so --threshold has nothing to act on. Remove one."
+            )
+        score = next(iter(scores), None if decisions else "score")
+        decision = next(iter(decisions), None)
+        name = decision or score or ""
+        return (PlannedModel(name=name, score=score, decision=decision, threshold=thresholds[0]),)
+
+    def _compared(
+        self, scores: list[str], decisions: list[str], thresholds: tuple[float | None, ...]
+    ) -> tuple[PlannedModel, ...]:
+        if not 2 <= (count := len(scores + decisions)) <= MAX_MODELS:
+            raise AuditError(
+                f"A comparison takes from 2 models up to the limit of {MAX_MODELS}, not {count}. "
+                "Name each with --score, as in --score champion --score challenger."
+            )
+        if len(thresholds) not in (1, len(scores)):
+            raise AuditError(
+                f"--threshold is given {len(thresholds)} times, for "
+                f"{plural(len(scores), 'score')}. Give one for all, or one for each, in order."
+            )
+        for key in ("discover", "checklist", "matures", "date"):
+            if getattr(self, key):
+                raise AuditError(f"--{key} is for `audit run`. Audit the chosen model with it.")
+        scored = (
+            PlannedModel(name=name, score=name, decision=None, threshold=threshold)
+            for name, threshold in zip(scores, itertools.cycle(thresholds))
+        )
+        given = (PlannedModel(name=n, score=None, decision=n, threshold=None) for n in decisions)
+        return (*scored, *given)
+
+    @field_validator(*COLUMN_KEYS, mode="before")
+    @classmethod
+    def _is_a_name(cls, value: Any, info: ValidationInfo) -> Any:
+        if getattr(value, "shape", ()) and value.shape[0] > MAX_AXES:
+            raise AuditError(
+                f"{info.field_name}= takes the name of a column, not its {value.shape[0]:,} "
+                "values. Put them in the data frame, and name that column."
+            )
+        return value
+
+    @field_validator("flag_is", mode="before")
+    @classmethod
+    def _either_spelling(cls, value: Any) -> Any:
+        return fold(value).replace("favorable", "favourable") if isinstance(value, str) else value
+
+    @field_validator("explained", mode="before")
+    @classmethod
+    def _names_checks(cls, explained: Any) -> Any:
+        if not isinstance(explained, Mapping):
+            raise AuditError(
+                'explained is a table: under [explained], write lines such as too_good = "Why".'
+            )
+        for code in explained:
+            if code in TOP_KEYS:
+                raise AuditError(f"Move {code} above the first [table] of the file.")
+            if code not in (codes := get_args(CheckCode)):
+                raise AuditError(
+                    f"[explained] has {quoted(str(code))}, which is no check of the data. The "
+                    f"checks are {series(codes)}."
+                )
+        return explained
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding=encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise AuditError(
+                f"--encoding {quoted(encoding or '')} is not a known text encoding. "
+                "Try cp1252 (Windows), utf-16 or latin-1."
+            ) from None
+        return encoding and codecs.lookup(encoding).name
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if len(self.cost) > MAX_STRUCTURES:
+            raise AuditError(
+                f"There are {len(self.cost)} cost structures; the limit is {MAX_STRUCTURES}. "
+                "Divide them between runs."
+            )
+        names = [cost_spec.name for cost_spec in self.cost_specs]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise AuditError(
+                f"Two cost structures are called {quoted(repeated[0])}. Remove or rename one."
+            )
+        uses_scores = self.candidate_values or self.threshold is not None or self.lower_is_flagged
+        if self.decision and not self.score and uses_scores:
+            raise AuditError(
+                "--decision gives the decisions, so --threshold, --candidates and "
+                "--lower-is-flagged have nothing to act on. Remove them, or use --score."
+            )
+        if self.flagged is not None and not self.decision:
+            raise AuditError(
+                "--flagged names values of a decision column. Name it with --decision."
+            )
+        if isinstance(self.capacity, int) and self.weight:
+            raise AuditError(
+                "--capacity is a number of cases, but with --weight each stands for several. "
+                "Give it as a share, such as 10%."
+            )
+        if (self.period or self.matures) and not self.date:
+            option = "--period" if self.period else "--matures"
+            raise AuditError(f"{option} needs the column of dates. Name it with --date.")
+        if self.matures:
+            parse_duration(self.matures)
+        for text in self.reference:
+            parse_reference(text)
+        if self.policy.min_impact_ratio is not None and not (self.flag_is or self.selected):
+            raise AuditError(
+                "The policy has min_impact_ratio, which depends on whether being flagged is bad "
+                'or good for a person. Set flag_is = "adverse" or "favourable".'
+            )
+        return self
+
+
+EXAMPLE_WORDS = Words(cases="subscribers", positive="suspicious")
+TABLES: dict[str, type[Typed]] = {
+    "model": ModelCard,
+    "about": About,
+    "words": Words,
+    "names": AxisNames,
+    "policy": Policy,
+    "waiver": WaiverRequest,
+}
+INPUT_KEYS = ["data", "validation", "join", "previous"]
+TOP_KEYS = [*Settings.model_fields, *OUTPUT_KEYS, *INPUT_KEYS]
+
+
+def checked(kind: type[T], values: Mapping[str, Any]) -> T:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise AuditError(explain_invalid(error, TABLES, TOP_KEYS)) from None

@@ -1,0 +1,1 @@
+"""Ranges and statistical tests. Nothing here reads a row or reaches a verdict."""

@@ -1,0 +1,108 @@
+"""A job with outcomes, counted: what an audit and a comparison share."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+from audit.errors import AuditError
+from audit.inputs.open_inputs import Opened
+from audit.records.schema import PlannedModel, Search, Structure
+from audit.stats.grids import ScoreRange
+from audit.tasks.checks import missing_outcomes, outcome_as_group, outcome_jump
+from audit.tasks.checks.all_checks import count_rows
+from audit.tasks.criteria import Criteria
+from audit.tasks.outcomes.counting import Cases
+from audit.tasks.outcomes.derive_figures import derive_structure
+from audit.tasks.outcomes.measure_model import Measure
+from audit.tasks.outcomes.remedy_search import RemedySearch, trade_off
+from audit.tasks.outcomes.thresholds import ThresholdRule
+from audit.tasks.task import Job, common_fields
+from audit.text import fold
+from audit.totals.column_layout import RowRules
+from audit.totals.plan import Draft, mentioned
+from audit.totals.subgroups import Subgroups
+
+
+class CountedJob:
+    def __init__(self, job: Job, given: Opened, draft: Draft) -> None:
+        self.job, self.given, self.settings = job, given, job.settings
+        self.cases = Cases(
+            given.tables, draft, RowRules.of(job.settings), self._threshold_rule, job.method
+        )
+        self.criteria = Criteria.of(job.settings, self.cases.plan, job.method)
+        if job.method.checks_data and draft.unnamed:
+            found = self._outcome_axes(0, self.cases.unpooled())
+            unwanted = {axis for axis in found if fold(axis) not in mentioned(job.settings)}
+            self.cases.drop_default_axes(unwanted, outcome_as_group.REASON)
+
+    def _outcome_axes(self, cost_spec: int, subgroups: Subgroups) -> frozenset[str]:
+        stakes = self.cases.tally.stakes(cost_spec, subgroups)[1:]
+        sizes = self.cases.sizes(subgroups)
+        return outcome_as_group.find_axes(subgroups.named, sizes, stakes, self.criteria)
+
+    def _criteria(self, cost_spec: int) -> Criteria:
+        if not self.job.method.checks_data:
+            return self.criteria
+        axes = self._outcome_axes(cost_spec, self.cases.subgroups)
+        return replace(self.criteria, outcome_axes=axes)
+
+    def _counted_for_checks(self, measure: Measure) -> dict[str, Any]:
+        threshold, cases = measure.decisions.threshold, self.cases
+        return {
+            "near_threshold": outcome_jump.count(measure),
+            "missing": missing_outcomes.count(
+                cases.tally, cases.subgroups, measure.model, threshold
+            ),
+        }
+
+    def _threshold_rule(
+        self, model: PlannedModel, scores: ScoreRange, validation: ScoreRange | None
+    ) -> ThresholdRule:
+        return ThresholdRule(
+            fixed=model.threshold,
+            given_candidates=self.settings.candidate_values,
+            lower_is_flagged=self.settings.lower_is_flagged,
+            everywhere=scores,
+            validation=validation,
+            capacity=self.settings.capacity,
+            decided=model.decision is not None,
+            rescues=self.job.method.rescues_candidates,
+        )
+
+    def measure(self, model: int, cost_spec: int) -> Measure:
+        cases = self.cases
+        counts, rows = cases.counts(model, cost_spec), cases.rows[cost_spec]
+        rule = cases.rules[model]
+        rule = rule.prefer_fine(counts) if self.job.method.cuts_by_rank else rule
+        return Measure(model, counts, rule, rows, self._criteria(cost_spec))
+
+    def structure(
+        self, search: RemedySearch, cost_spec: int, pockets: Search | None = None
+    ) -> Structure:
+        measure, remedies = search.audited, search.found()
+        scores = self.cases.scores(measure.model)
+        found = measure.structure(scores, remedies=remedies, search=pockets)
+        if found.capacity and isinstance(room := self.settings.capacity, int):
+            capacity = found.capacity.model_copy(update={"cases": room})
+            found = found.model_copy(update={"capacity": capacity})
+        if self.job.method.checks_data:
+            found = found.model_copy(update=self._counted_for_checks(measure))
+        derived = derive_structure(found, self.settings.cost_specs[cost_spec], self.criteria)
+        return derived.model_copy(update={"trade_off": trade_off(measure, derived)})
+
+    def common_fields(self, measures: list[Measure]) -> dict[str, Any]:
+        job, data = self.job, self.cases.describe(measures[0].decisions.threshold)
+        inputs = self.given.inputs()
+        if job.validation is not None and inputs[0].sha256 and inputs[0].sha256 == inputs[1].sha256:
+            raise AuditError(
+                "--validation holds the same rows as the data, and test rows never choose a "
+                "threshold. Give other rows, or use --holdout 0.5."
+            )
+        digest = hashlib.sha256()
+        for counts in (measure.as_scored for measure in measures):
+            digest.update(repr([subgroup.key for subgroup in counts.subgroups]).encode())
+            for bins in (counts.test, counts.validation):
+                digest.update(counts.coarsely(bins.cases).astype("<i8").tobytes())
+        common = common_fields(job, self.given, self.cases.plan, data, digest.hexdigest())
+        checks = count_rows(self.cases.tally, self.cases.plan) if job.method.checks_data else None
+        return common | {"withheld": self.cases.subgroups.withheld, "checks": checks}

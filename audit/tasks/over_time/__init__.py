@@ -1,0 +1,1 @@
+"""What every task shares when cases have dates, or there is an earlier report."""

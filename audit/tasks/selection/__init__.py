@@ -1,0 +1,1 @@
+"""Selection rates: who got the favourable decision, where no outcome is known."""

@@ -1,0 +1,291 @@
+"""Counting who was selected: from decisions, from scores, or from a table of totals."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from audit.conclude.order import is_unknown_group
+from audit.errors import AuditError
+from audit.inputs.label_values import meaning
+from audit.inputs.sources import DEFAULT_LABELS
+from audit.inputs.table import Table
+from audit.limits import FEWEST_SHOWN, MAX_SUBGROUPS
+from audit.records.schema import (
+    SIDES,
+    CountedSelection,
+    Data,
+    Missing,
+    Selected,
+    Selection,
+    Stratum,
+    Unknown,
+    Withheld,
+)
+from audit.records.schema.subgroup_keys import members
+from audit.settings.model import Settings
+from audit.stats.strata import strata_sums
+from audit.tasks.checks import missing_outcomes
+from audit.tasks.criteria import Criteria
+from audit.tasks.method import Method
+from audit.tasks.selection import withheld_totals
+from audit.tasks.selection.applications import Applications, Stages
+from audit.tasks.selection.ratios import Standing
+from audit.tasks.selection.selection_rule import first_tenths, selection_rule
+from audit.text import MISSING, fold, plural, quoted, series
+from audit.totals.column_layout import Axis, RowRules, name_of
+from audit.totals.count_columns import whole
+from audit.totals.counting import Counting
+from audit.totals.parsed_rows import ParsedRows
+from audit.totals.period_count import PeriodCount
+from audit.totals.plan import Draft
+from audit.totals.score_bins import Cuts
+from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
+from audit.totals.totals_row_check import check_no_totals
+
+MOST_STRATA_SHOWN = 20
+
+
+class Selections(Counting):
+    """`set_aside` holds the settings file's keys that are for `run`."""
+
+    def __init__(
+        self,
+        table: Table,
+        draft: Draft,
+        settings: Settings,
+        set_aside: Mapping[str, Any],
+        method: Method,
+    ) -> None:
+        row_rules = RowRules.of(settings)
+        self._stages = Stages(table, draft, settings) if draft.plan.id else None
+        if self._stages:  # an application's decision is 1 or 0, whatever its stages' were called
+            table, row_rules = Applications(self._stages), replace(row_rules, flagged=None)
+            draft = table.without_varying(draft)
+        super().__init__([table], draft, row_rules)
+        self._settings, self._table, self._method = settings, table, method
+        self._check_positive(set_aside.get("positive"))
+        labels = {fold(str(name)) for name in [*DEFAULT_LABELS, set_aside.get("label", "")]}
+        outcomes = [a for a in self._axes if a in draft.unnamed and fold(name_of(a)) in labels]
+        self._pass_over(dict.fromkeys(outcomes, "the outcome"))
+        if (within := draft.plan.within) and self._sizes.get(within.column, 0) > MAX_SUBGROUPS:
+            raise AuditError(
+                f"--within {quoted(within.column)} has more values than the limit of "
+                f"{MAX_SUBGROUPS:,}. If it is a number, cut it into bands, as in age:25,45."
+            )
+        if self._main.count:
+            check_no_totals(ParsedRows(self._main, (), None))
+        self._selection, selected = selection_rule(self._main, self._flag_selects)
+        self._tenths = first_tenths(self._main) if self.has_periods else []
+        self.tally = self._tally(
+            [Cuts(tuple(self._tenths))], None, (("selected", selected.fill_null(0)),)
+        )
+        self.plan = self._settle_plan()
+        withheld_totals.check(self.tally, self._places)
+        self._check()
+
+    @cached_property
+    def has_repeated_people(self) -> bool:
+        return False  # here an id is an application, which is one case
+
+    @cached_property
+    def selection(self) -> Selection:
+        flags = (self._stages or self).tally.meanings.flags[0] if self._main.decisions[0] else {}
+        values = {value.strip() for value, flag in flags.items() if flag == self._flag_selects}
+        return self._selection.model_copy(update={"values": tuple(sorted(values))})
+
+    @cached_property
+    def overall(self) -> Selected:
+        [(selected, n)] = self._count_selected(NO_SUBGROUPS)
+        return Selected(n=n, selected=selected)
+
+    @cached_property
+    def unknown(self) -> tuple[Unknown, ...]:
+        cases: Counter[str] = Counter()
+        chosen: Counter[str] = Counter()
+        totals = self._count_selected(self._every)[1:]
+        for name, (selected, n) in zip(self._every.named, totals, strict=True):
+            cases[name.axis] += n if is_unknown_group(name) else 0
+            chosen[name.axis] += selected if is_unknown_group(name) else 0
+        decided = cases.copy()
+        if self._method.counts_withheld_unknowns:
+            cases.update(withheld_totals.unknown_cases(self.tally, self._places))
+        fewest = max(FEWEST_SHOWN, self._settings.merge_below or 0)
+        return tuple(
+            Unknown(axis=axis, n=n, chosen=chosen[axis] if fewest <= n == decided[axis] else None)
+            for axis, n in cases.items()
+            if n
+        )
+
+    def count_missing(self) -> tuple[Missing, ...]:
+        return missing_outcomes.count(self.tally, self._shown)
+
+    @property
+    def withheld(self) -> tuple[Withheld, ...]:
+        return self._shown.withheld
+
+    @cached_property
+    def subgroups(self) -> list[CountedSelection]:
+        _, *totals = self._count_selected(self._shown)
+        found = [
+            CountedSelection(**dict(name), n=n, selected=selected)
+            for name, (selected, n) in zip(self._shown.named, totals, strict=True)
+        ]
+        return self._with_strata(found) if self.plan.within else found
+
+    def count_by_period(self) -> PeriodCount:
+        edges = sorted(self._tenths, reverse=self._settings.lower_is_flagged)
+        return PeriodCount(self.tally, self._shown, edges)
+
+    def describe(self) -> Data:
+        return self._account_for_rows(self._shown, self._notes(), self._selection.cut)
+
+    def fingerprint(self) -> bytes:
+        counts = [self.overall, *self.unknown, *self.subgroups]
+        return "".join(each.model_dump_json() for each in counts).encode()
+
+    @property
+    def _flag_selects(self) -> bool:
+        return self._settings.flag_is == "favourable"
+
+    @property
+    def _counted_axes(self) -> tuple[Axis, ...]:
+        """The axes, and then each again crossed with the strata of --within."""
+        within = self._draft.plan.within
+        crossed = [(*axis, within) for axis in self._axes if within and self._has_strata(axis)]
+        return (*self._axes, *crossed)
+
+    def _has_strata(self, axis: Axis) -> bool:
+        """False if the axis holds the --within column itself, with the same bands."""
+        return self._draft.plan.within not in axis
+
+    def _count_selected(self, subgroups: Subgroups) -> list[tuple[int, int]]:
+        """(selected, cases) for everyone, and then for each subgroup."""
+        tally = self.tally
+        if self._main.decisions[0]:
+            flags, wanted = tally.meanings.flags[0], self._flag_selects
+            selected = tally.total("n", subgroups, where=lambda c: flags.get(c.decision) == wanted)
+        else:
+            selected = tally.total("selected", subgroups)
+        counted, cases = whole(selected.sum(axis=1)), whole(tally.total("n", subgroups).sum(axis=1))
+        if self._main.selected and self._settings.flag_is == "adverse":
+            counted = cases - counted
+        return [(int(chosen), int(n)) for chosen, n in zip(counted, cases, strict=True)]
+
+    @cached_property
+    def _every(self) -> Subgroups:
+        return self._with_test_cases(self._places)
+
+    @cached_property
+    def _shown(self) -> Subgroups:
+        """The subgroups whose group is known, with small ones pooled."""
+        names = enumerate(self._every.named, 1)
+        known = (place for place, name in names if not is_unknown_group(name))
+        shown = self._choose_shown(self._every.only(known))
+        return shown.by_value() if self._method.sorts_numbers_by_value else shown
+
+    def _with_strata(self, found: list[CountedSelection]) -> list[CountedSelection]:
+        settings, strata = self._settings, self._strata()
+        criteria = Criteria(min_n=settings.min_n, references=settings.reference)
+        references = Standing(found, self.overall.n, criteria, settings.exclude_under).references
+        fewest = max(FEWEST_SHOWN, settings.merge_below or 0)
+        for axis, places in members(found).items():
+            sizes: Counter[str] = Counter()
+            for place in places:
+                sizes.update({stratum: n for stratum, (_, n) in strata[place].items()})
+            largest = dict(sizes.most_common(MOST_STRATA_SHOWN))
+            base = references.get(axis)
+            for place in places:
+                own, update = strata[place], dict[str, Any]()
+                update["strata"] = tuple(
+                    Stratum(stratum=stratum, n=n, selected=selected)
+                    for stratum, (selected, n) in own.items()
+                    if stratum in largest and n >= fewest
+                )
+                if own and base not in (None, place):
+                    other = strata[base or 0]
+                    tables = [(*pair, *other[name]) for name, pair in own.items() if name in other]
+                    sides = (sum(table[side] for table in tables) for side in (1, 3))
+                    if not tables or min(sides) >= (settings.merge_below or 0):
+                        update["sums"] = strata_sums(tables)
+                found[place] = found[place].model_copy(update=update)
+        return found
+
+    def _strata(self) -> dict[int, dict[str, tuple[int, int]]]:
+        """(selected, cases), by a shown subgroup's place from 0, and then by stratum."""
+        shown, axes, within = self._shown, list(self.tally.meanings.axes), self.plan.within
+        base_axis = {
+            axes.index((*axis, within)): index
+            for index, axis in shown.axes.items()
+            if within and self._has_strata(axis)
+        }
+        # A crossed axis may spell a group differently, so groups are matched by folded value.
+        by_value = {(key[0], *map(fold, self._every.values[key])): key for key in shown.values}
+        crossed = self._with_test_cases(list(base_axis))
+        owners = {
+            spelling: (key, stratum)
+            for spelling, (*values, stratum) in crossed.values.items()
+            if (key := by_value.get((base_axis[spelling[0]], *map(fold, values))))
+        }
+        pooled = Subgroups(
+            crossed.axes, {s: (*shown.values[key], name) for s, (key, name) in owners.items()}
+        )
+        totals = self._count_selected(pooled)
+        strata: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for spelling, (key, stratum) in owners.items():
+            strata[shown.places[key] - 1][stratum] = totals[pooled.places[spelling]]
+        return strata
+
+    def _check_positive(self, positive: object) -> None:
+        """Refuses a `positive` that in `run` would change how decisions or scores are read."""
+        [score], [decision] = self._main.scores, self._main.decisions
+        is_pair = score and self._main.notation(score).entry is not None
+        is_read_by_it = is_pair or (decision and self._settings.flagged is None)
+        if positive is not None and meaning(str(positive)) != "1" and is_read_by_it:
+            raise AuditError(
+                f"The settings file has positive = {quoted(str(positive))}, which needs outcomes. "
+                "Remove it, or name decisions with --decision and those that flag with --flagged."
+            )
+
+    def _check(self) -> None:
+        name, rule = self._table.name, self.selection
+        if not self._axes:
+            raise AuditError(
+                f"{name} has no column that looks like a group. Name one with --group."
+            )
+        if self.plan.within and not any(map(self._has_strata, self._axes)):
+            raise AuditError(
+                f"--within {quoted(self.plan.within.column)} is the group as well, so there is "
+                "nothing to compare within it. Name another with --group."
+            )
+        where, n = f"column {quoted(rule.column)} of {name}", self.overall.n
+        if rule.op and self.overall.selected in (0, n):
+            fix = "Give --threshold on the scale of the scores, or name decisions with --decision."
+            raise AuditError(
+                f"{'Every' if self.overall.selected else 'No'} score in {where} is "
+                f"{SIDES[rule.op]} the {rule.source}, {rule.cut:g}, so all cases get the same "
+                f"decision. {fix}"
+            )
+        if not self.overall.selected:
+            raise AuditError(
+                f"By {where}, nobody was selected among {plural(n, 'case')}, so there are no rates "
+                "to compare. Check that column, --flag-is and --flagged."
+            )
+
+    def _notes(self) -> Iterator[str]:
+        yield from self._table.notes
+        yield from self.tally.meanings.notes(self._places, self._may_name(self._shown))
+        spelled, unknown = defaultdict(set), self._main.unknown
+        for part in (part for name in self._every.named for part in name.parts):
+            is_plain = fold(part.value) in (MISSING, "unknown") or unknown.is_named(part.value)
+            if not is_plain and unknown.holds(part.column, part.value):
+                spelled[part.column].add(quoted(part.value))
+        for column, values in spelled.items():
+            yield (
+                f"In column {quoted(column)}, {series(sorted(values), word='or')} is taken to mean "
+                "that the group is unknown. If it is a real group, rename it."
+            )
+        if self._settings.score and self._settings.decision:
+            score = quoted(self._settings.score[0])
+            yield f"The decisions are compared, so column {score} is not used."

@@ -1,0 +1,255 @@
+"""A table's rows in the plan's terms: numbers read, prices worked out, and faults marked."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import narwhals as nw
+
+from audit.inputs.filters import NUMBER
+from audit.inputs.first_rows import number
+from audit.inputs.label_values import STRAY_ROW
+from audit.inputs.periods import Calendar
+from audit.inputs.table import Frame, plain_text, text, trimmed
+from audit.limits import MAX_CASES
+from audit.records.schema import PlannedColumn
+from audit.stats.costs import AMOUNTS, CostSpec, Price
+from audit.text import NO_VALUE, quoted
+from audit.totals import holdout
+from audit.totals.column_layout import Axis, Layout
+from audit.totals.count_columns import is_withheld, may_be_thousands
+from audit.totals.score_bins import edges_passed
+
+ABSENT, UNREADABLE = -1, -2  # in place of a score's state or a band
+JOIN = "\x1f"
+LARGEST_AMOUNT = 1e30  # so that squares of sums of products stay finite
+WITHHELD_FIX = "If the number is withheld, leave such rows out with --drop-incomplete."
+PLAIN_NUMBERS = (
+    "with one kind of decimal mark, no thousands separators, and % on all of them or on none"
+)
+
+
+More = tuple[tuple[str, nw.Expr], ...]
+
+
+class RowFault(NamedTuple):
+    column: str
+    applies: nw.Expr
+    why: str
+
+
+def is_empty(column: str) -> nw.Expr:
+    return plain_text(column).is_in(sorted(NO_VALUE))
+
+
+def garbled(column: str) -> nw.Expr:
+    """True for an unreadable cell with a digit, so not "n/a" or an error such as #DIV/0!."""
+    return number(column).is_null() & text(column).str.contains(r"^[^#]*\d")
+
+
+def bad_band(column: str) -> nw.Expr:
+    return number(column).is_null() & ~is_empty(column)
+
+
+@dataclass(frozen=True)
+class ParsedRows:
+    """`frame` has these columns, less those that the audit has no use for.
+
+    g0, g1, …         a group or band, for each of `parts`
+    label, split      as the data has them
+    s0, u0, d0, …     for each model: its score, ABSENT or UNREADABLE or 0, and its decision
+    rows, n, w        1, the number of cases, and the weight of each
+    a_0, m_0, …       for each cost structure: its `varying` amounts
+    person, aside     the id, and whether the case is in the random share
+    period, young     the place of its period or −1, and whether its outcome can't be known yet
+    fault, lacks      the number of its first fault, and whether any model has no output
+    """
+
+    layout: Layout
+    axes: tuple[Axis, ...]
+    aside: float | None
+    more: More = ()  # further columns, from those of `read`
+    numbers: tuple[str, ...] = ()  # further columns for `read` to read as numbers
+    numbered: bool = False  # whether `read` must have `row`
+    reread: bool = False  # whether `frame` is worth storing, as several passes will follow
+
+    @cached_property
+    def parts(self) -> list[PlannedColumn]:
+        return list(dict.fromkeys(part for axis in self.axes for part in axis))
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that decide whether and where a row is counted."""
+        columns = self.frame.collect_schema().names()
+        keys = ("split", "label", "aside", "young", "fault", "lacks")
+        return [key for key in keys if key in columns]
+
+    def group(self, axis: Axis) -> nw.Expr:
+        names = [text(f"g{self.parts.index(part)}") for part in axis]
+        return nw.concat_str(names, separator=JOIN) if len(names) > 1 else names[0]
+
+    @cached_property
+    def read(self) -> Frame:
+        """The table with its numbers read, less the rows that stand for no case."""
+        layout, table = self.layout, self.layout.table
+        needs_rows = self.numbered or (self.aside and not layout.id)
+        frame = table.with_row_numbers() if needs_rows else table.frame
+        bands = [layout.column(part.column) for part in self.parts if part.edges]
+        numeric = [*layout.scores, *bands, layout.count, layout.weight, *layout.prices.values()]
+        numeric.append(layout.selected)
+        for column in dict.fromkeys(filter(None, [*numeric, *self.numbers])):
+            frame = layout.notation(column).apply(table, frame, column)
+        if layout.id:
+            frame = frame.with_columns(person=trimmed(layout.id))
+        if layout.count:
+            faulty = self._bad_count(layout.count) | self._exceeds(layout.count)
+            cases = nw.when(faulty).then(1).otherwise(number(layout.count))
+            if layout.row_rules.drop_incomplete and layout.counts[layout.count].withheld_rows:
+                frame = frame.filter(~is_withheld(layout.count))
+            cases = cases.cast(nw.Float64 if layout.has_fractions else nw.Int64)
+            return frame.with_columns(n=cases).filter(nw.col("n") > 0)
+        return frame
+
+    @cached_property
+    def frame(self) -> Frame:
+        layout = self.layout
+        frame = self.read.select(**dict(self._columns()), **dict(self.more))
+        if layout.id:  # counting by person takes several looks at the rows
+            frame = holdout.by_person(frame, self.aside) if self.aside else frame
+            frame = layout.table.materialize(frame)
+        elif self.aside:
+            frame = holdout.by_row(frame, self.aside, bool(layout.count))
+            frame = layout.table.materialize(frame) if self.reread else frame  # in their order
+        elif self.reread:
+            frame = layout.table.store_rows(frame.drop("rows"))
+            frame = frame.with_columns(rows=nw.lit(1, nw.Int64))
+        if layout.date:
+            calendar = layout.survey_dates(frame if self.reread else None)
+            young = {"young": calendar.is_young} if calendar.mature_until else {}
+            frame = frame.with_columns(period=period_of(calendar, calendar.day), **young)
+        return frame
+
+    def _columns(self) -> Iterator[tuple[str, nw.Expr]]:
+        layout = self.layout
+        yield from ((f"g{index}", self.part(part)) for index, part in enumerate(self.parts))
+        if layout.label:
+            yield "label", nw.col(layout.label)
+        yield "rows", nw.lit(1, nw.Int64)
+        for model, column in enumerate(layout.scores):
+            if column:
+                unscored = nw.when(garbled(column)).then(UNREADABLE).otherwise(ABSENT)
+                yield f"s{model}", number(column)
+                yield f"u{model}", nw.when(number(column).is_null()).then(unscored).otherwise(0)
+        yield from ((f"d{i}", nw.col(c)) for i, c in enumerate(layout.decisions) if c)
+        if layout.split:
+            yield "split", nw.col(layout.split)
+        if layout.count:
+            yield "n", nw.col("n")
+        if layout.date:
+            yield layout.date, nw.col(layout.date)
+        if layout.weight:
+            yield "w", _bounded(number(layout.weight))
+        if layout.id:
+            yield "person", nw.col("person")
+        elif self.aside:
+            yield "row", nw.col("row")
+        for index, cost_spec in enumerate(layout.row_rules.cost_specs):
+            yield from (
+                (f"{a}_{index}", _bounded(self._amount(cost_spec, a))) for a in cost_spec.varying()
+            )
+        if self.faults:
+            first = nw.lit(0)
+            for place, fault in reversed(list(enumerate(self.faults, 1))):
+                first = nw.when(fault.applies).then(place).otherwise(first)
+            yield "fault", first
+        if layout.selected:
+            yield "lacks", is_withheld(layout.selected)
+        elif layout.row_rules.drop_incomplete:
+            gaps = [number(column).is_null() for column in layout.scores if column]
+            gaps += [is_empty(column) for column in layout.decisions if column]
+            yield "lacks", nw.any_horizontal(*gaps, ignore_nulls=True)
+
+    @cached_property
+    def faults(self) -> list[RowFault]:
+        return list(self._faults())
+
+    def _faults(self) -> Iterator[RowFault]:
+        layout, fix = self.layout, f"Correct them. {STRAY_ROW}"
+        if count := layout.count:
+            why = (
+                f", but a count is a number from 0 to {MAX_CASES:.0e}, with no thousands "
+                f"separators. {fix}"
+            )
+            hint = f" {WITHHELD_FIX}" if layout.counts[count].withheld_rows else ""
+            yield RowFault(count, self._bad_count(count), why + hint)
+            if selected := layout.selected:
+                yield RowFault(selected, self._bad_count(selected), why)
+                why = (
+                    f", which is more than the row's {quoted(layout.table.header[count])}. Correct "
+                    "them, or swap the columns: --count is everybody, selected or not."
+                )
+                yield RowFault(selected, self._exceeds(count), why)
+        if weight := layout.weight:
+            why = f", but a weight is a number, 0 or more, written {PLAIN_NUMBERS}. {fix}"
+            yield RowFault(weight, _outside(weight, 0), why)
+        if layout.id:
+            why = ", but each case needs an id. Fill them in, or leave them out with --where."
+            yield RowFault(layout.id, nw.col("person") == "", why)
+        for column in layout.prices.values():
+            why = f", but a price is a plain number, with no currency sign and {PLAIN_NUMBERS[5:]}."
+            yield RowFault(column, _outside(column, -LARGEST_AMOUNT), f"{why} {fix}")
+
+    def _amount(self, cost_spec: CostSpec, amount: str) -> nw.Expr:
+        added, *taken = (self._price(cost_spec.prices[cell]) for cell in AMOUNTS[amount])
+        return added - taken[0] if taken else added
+
+    def _price(self, price: Price) -> nw.Expr:
+        factor = nw.lit(float(price.factor), nw.Float64)
+        return math.prod((number(self.layout.prices[n]) for n in price.columns), start=factor)
+
+    def _bad_count(self, column: str) -> nw.Expr:
+        count = number(column)
+        bad = ~count.is_between(0, MAX_CASES)
+        if not self.layout.counts[column].has_fractions:  # so 1.250 may be over a thousand
+            bad = bad | may_be_thousands(self.layout.table, column)
+        return bad.fill_null(True)
+
+    def _exceeds(self, count: str) -> nw.Expr:
+        """True where a row has more selected than it has cases."""
+        selected = self.layout.selected
+        return (number(selected) > number(count)).fill_null(False) if selected else nw.lit(False)
+
+    def part(self, part: PlannedColumn) -> nw.Expr:
+        column = self.layout.column(part.column)
+        if not part.edges:
+            return nw.col(column)
+        edges = self.layout.as_stored(column, list(map(float, part.edges))).tolist()
+        unbanded = nw.when(bad_band(column)).then(UNREADABLE).otherwise(ABSENT)
+        bands = edges_passed(number(column), edges)
+        bands = nw.when(number(column).is_null()).then(unbanded).otherwise(bands)
+        if not self.layout.unknown.named:
+            return bands
+        return nw.when(self.is_named_unknown(column)).then(ABSENT).otherwise(bands)
+
+    def is_named_unknown(self, column: str) -> nw.Expr:
+        """True where a column of bands holds a value of --unknown, such as 8888 for an age."""
+        named = sorted(self.layout.unknown.named)
+        signs = [plain_text(column) == value for value in named]
+        signs += [number(column) == float(value) for value in named if NUMBER.fullmatch(value)]
+        return nw.any_horizontal(*signs or [nw.lit(False)], ignore_nulls=True)
+
+
+def _outside(column: str, least: float) -> nw.Expr:
+    return (~number(column).is_between(least, LARGEST_AMOUNT)).fill_null(True)
+
+
+def _bounded(amount: nw.Expr) -> nw.Expr:
+    """The amount made finite, so that a faulty row can't break the count that will refuse it."""
+    return amount.fill_null(0.0).clip(-(LARGEST_AMOUNT**2), LARGEST_AMOUNT**2)
+
+
+def period_of(calendar: Calendar, start: nw.Expr, length: int = 10) -> nw.Expr:
+    """The place of a period, or −1, from the first `length` signs of an ISO day."""
+    return edges_passed(start, [day[:length] for day in calendar.starts.values()]) - 1

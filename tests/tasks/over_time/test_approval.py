@@ -1,0 +1,65 @@
+"""The last signed approval is carried forward, so that a slow decline is seen."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import audit
+from tests.records.keys import PASSPHRASE, Authority
+from tests.support import page_texts, summary_of
+
+RUN = {"cost": "1,4", "threshold": 0.2, "group": "channel"}
+IMPACT = {"score": "score", "threshold": 0.2, "flag_is": "favourable", "group": "channel"}
+
+
+def cases(dead_share):
+    """The same cases each time, with no score for a growing share of those on the web."""
+    random, n = np.random.RandomState(0), 3000
+    score, channel = random.beta(1, 2.5, n).round(3), random.choice(["shop", "web"], n)
+    label, is_dead = random.rand(n) < score, (random.rand(n) < dead_share) & (channel == "web")
+    return pd.DataFrame({"label": label * 1, "score": score * ~is_dead, "channel": channel})
+
+
+@pytest.fixture
+def sign(cli, tmp_path, monkeypatch):
+    Authority(tmp_path / "ca.pem").issue(tmp_path / "key.p12", "A reviewer")
+    monkeypatch.setenv("AUDIT_KEY_PASSPHRASE", PASSPHRASE)
+
+    def signed(result, *decision):
+        result.save(tmp_path / "first.pdf")
+        assert cli("sign", "first.pdf", "--key", "key.p12", "--decision", *decision).status == 0
+        return tmp_path / "first-signed.pdf"
+
+    return signed
+
+
+@pytest.mark.parametrize(("command", "options"), [(audit.run, RUN), (audit.impact, IMPACT)])
+def test_a_slow_decline_is_seen_against_the_approval(command, options, sign, cli, tmp_path):
+    first = command(cases(0), **options)
+    result = sign(first, "conditions", "--conditions", "Check <web> by hand")
+    for share in (0.05, 0.1, 0.15, 0.2, 0.25):
+        previous, result = result, command(cases(share), **options, previous=result)
+        assert "changes" not in result.to_dict()["assessment"]["answers"]
+    found = result.to_dict()
+    assert found["approval"]["report_id"] == first.to_dict()["provenance"]["report_id"]
+    assert found["assessment"]["answers"]["approval"] == "concern"
+    assert [c["group"] for c in found["since_approval"]["subgroups"] if c["change"] != "same"] == [
+        "web"
+    ]
+    pages = page_texts(result.save(tmp_path / "last.pdf"))
+    assert "Check <web> by hand" in pages[0]
+    assert [page for page in pages if "The last approval" in page]
+    previous.save(tmp_path / "previous.json")
+    assert cli("verify", "last.pdf", "--previous", "previous.json").status == 0
+
+
+def test_conditions_are_a_caution_even_where_nothing_changed(sign):
+    signed = sign(audit.run(cases(0), **RUN), "conditions", "--conditions", "Retrain by June")
+    result = audit.run(cases(0), **RUN, previous=audit.load(signed))
+    assert "approval_conditions" in result.to_dict()["assessment"]["cautions"]
+    assert [text for text in summary_of(result).caveats if "“Retrain by June”" in text]
+
+
+def test_a_report_that_was_sent_back_is_no_approval(sign):
+    signed = sign(audit.run(cases(0), **RUN), "send-back")
+    assert audit.run(cases(0), **RUN, previous=signed).to_dict()["approval"] is None
