@@ -13,11 +13,11 @@ from audit.records import embedded_result, stored
 from audit.records.schema import AnyRecord, Period
 from audit.report.charts import load_matplotlib
 from audit.report.context import ReportContext
-from audit.report.formats import csv
 from audit.report.renderer import Renderer
 from audit.request import Request
 from audit.settings.model import OUTPUT_KEYS, Format
 from audit.settings.option_syntax import parse_path
+from audit.tasks import flat_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ class Result:
         """A row for each subgroup, under each cost structure or model."""
         import pandas as pd
 
-        columns, rows = csv.table(self._record)
+        columns, rows = flat_rows.table(self._record)
         frame = pd.DataFrame(rows, columns=columns)
         # A figure that no subgroup has would be a column of None, on which arithmetic fails.
         absent = [column for column in columns if rows and frame[column].isna().all()]
@@ -59,7 +59,7 @@ class Result:
         """With `date`, a row for each period, of everyone (with no axis) and of each subgroup."""
         import pandas as pd
 
-        words, sums = ["period", "axis", "group"], ["outcomes", "prices", "bands"]
+        words, sums = ["period", "axis", "group"], ["outcomes", "errors", "prices", "bands"]
         figures = [key for key in Period.model_fields if key not in (*words, *sums)]
         rows = [dict(row) for row in self._record.periods]
         frame = pd.DataFrame(rows, columns=[*words, *figures])

@@ -20,7 +20,7 @@ from audit.totals import plan
 def run_job(job: Job) -> AnyRecord:
     task, settings = TASKS[job.kind], job.settings
     models = task.plan_models(job)
-    needs_previous = task.look_back and settings.policy.max_worse is not None
+    needs_previous = task.look_back and not models[1:] and settings.policy.max_worse is not None
     if needs_previous and not (job.previous or job.repeats):
         raise AuditError(
             "The policy has max_worse, which needs an earlier audit. Name it with --previous."

@@ -24,7 +24,7 @@ from audit.settings.model import (
     checked,
 )
 from audit.settings.option_syntax import parse_path
-from audit.tasks.registry import TASKS
+from audit.tasks.registry import TASKS, choose_kind
 from audit.tasks.task import Job
 
 EXAMPLE = Path(str(resources.files("audit.inputs") / "example" / "inspections.csv"))
@@ -68,6 +68,7 @@ class Request:
             raise AuditError("--validation is the data. Give other rows, or use --holdout 0.5.")
         inputs = (data, validation, join, previous, config)
         paths = [parse_path(p) for p in inputs if isinstance(p, str | os.PathLike)]
+        kind = choose_kind(kind, settings)
         earlier, approval = _earlier(previous)
         job = Job(
             kind, settings, data, now(), validation, join, example, earlier, approval, set_aside

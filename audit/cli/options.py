@@ -82,6 +82,10 @@ def audit_options(
     ] = None,
     protected: Annotated[Texts, option(GROUPS, "AXIS", "An axis that the law protects.")] = None,
     unknown: Annotated[Texts, option(GROUPS, "VALUE", "A group that means not known.")] = None,
+    relative: Annotated[
+        bool | None, option(GROUPS, "", "Amounts: price errors in percent.", "--relative")
+    ] = None,
+    high_is: Annotated[Text, option(GROUPS, "WORD", "Amounts: adverse or favourable.")] = None,
     flag_is: Annotated[Text, option(GROUPS, "WORD", "adverse (default) or favourable.")] = None,
     cross: Annotated[Texts, option(GROUPS, "A,B", "An intersection, such as sex,race.")] = None,
     reference: Annotated[

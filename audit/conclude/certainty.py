@@ -3,6 +3,8 @@
 from typing import Literal
 
 from audit.records.schema import (
+    AmountFigures,
+    AmountSubgroup,
     Change,
     Difference,
     Figures,
@@ -32,7 +34,7 @@ Certainty = Literal[
 LikeWithLike = Literal["remains", "hidden", "reversed", "gone", "even", "unclear"]
 
 
-def certainty(figures: Figures) -> Certainty:
+def certainty(figures: Figures | AmountFigures) -> Certainty:
     """Returns how the model does against the baseline, and how sure that is."""
     if figures.evidence in ("too_small", "not_judged"):
         return figures.evidence
@@ -42,7 +44,7 @@ def certainty(figures: Figures) -> Certainty:
         return "slightly_worse" if figures.near_baseline else "clearly_worse"
     if figures.evidence == "likely_below":
         return "likely_worse"
-    if figures.gain == 0 and figures.flags_all_or_none:
+    if figures.is_baseline:
         return "no_better"
     if figures.near_baseline:
         return "about_the_same"
@@ -144,7 +146,7 @@ def like_with_like(subgroup: ImpactSubgroup) -> LikeWithLike | None:
     return "gone" if is_close and is_covered else "unclear"
 
 
-def is_solid_loss(figures: Figures) -> bool:
+def is_solid_loss(figures: Figures | AmountFigures) -> bool:
     """True if the model is likely or confirmed to be below baseline."""
     return figures.evidence in ("likely_below", "confirmed_below")
 
@@ -156,6 +158,11 @@ def error_certainty(test: Unequal) -> str:
     if test.p_adjusted < ALPHA:
         return "a_little_more" if test.rate > test.rest_rate else "a_little_fewer"
     return "close" if test.close else "cannot_tell"
+
+
+def leans(subgroup: AmountSubgroup) -> bool:
+    """True if its errors clearly lean otherwise than its rival's, on its own account."""
+    return bool(subgroup.uneven and subgroup.uneven.confirmed and not subgroup.uneven.is_echo)
 
 
 def saving_certainty(saving: Difference) -> str:

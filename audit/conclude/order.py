@@ -13,9 +13,13 @@ from audit.conclude.certainty import (
     highest_ratio,
     is_under,
     is_worse,
+    leans,
     like_with_like,
 )
 from audit.records.schema import (
+    AmountFigures,
+    AmountStructure,
+    AmountSubgroup,
     Dropped,
     Figures,
     Finding,
@@ -38,7 +42,7 @@ from audit.records.schema import (
 from audit.text import fold, is_unknown
 
 Kind = Literal["loss", "pocket", "gap", "low_ratio", "worse", "worse_off"]
-S = TypeVar("S", Subgroup, ImpactSubgroup)
+S = TypeVar("S", Subgroup, ImpactSubgroup, AmountSubgroup)
 Rank = tuple[float | str, ...]
 EVIDENCE = {"confirmed_below": 0, "likely_below": 1, "unclear": 2, "above": 2, "too_small": 3}
 EVIDENCE["not_judged"] = 4
@@ -88,11 +92,11 @@ def is_unknown_group(subgroup: Keyed) -> bool:
     return subgroup.taken_as_unknown or any(is_unknown(part.value) for part in subgroup.parts)
 
 
-def is_problem(loss: Figures) -> bool:
+def is_problem(loss: Figures | AmountFigures) -> bool:
     return loss.evidence == "confirmed_below" and not loss.near_baseline
 
 
-def loss_rank(subgroup: Subgroup, structure: Structure) -> Rank:
+def loss_rank(subgroup: Subgroup | AmountSubgroup, structure: Structure | AmountStructure) -> Rank:
     """A sort key for any subgroups, worst first: by evidence, and then by the least loss that
     the range allows, as a share of what the baseline's mistakes cost.
     """
@@ -111,8 +115,10 @@ def loss_rank(subgroup: Subgroup, structure: Structure) -> Rank:
     )
 
 
-def _baseline_mistakes(figures: Figures, structure: Structure) -> float:
+def _baseline_mistakes(figures: Figures | AmountFigures, structure: Any) -> float:
     """Returns the baseline's cost per case, less what right decisions would cost."""
+    if isinstance(figures, AmountFigures):
+        return figures.baseline
     cells, prices = figures.weights, structure.cost
     positive, negative = cells.tp + cells.fn, cells.fp + cells.tn
     least = figures.sums.least if figures.sums else prices.tp * positive + prices.tn * negative
@@ -144,7 +150,7 @@ def losses(structure: Structure) -> list[Subgroup]:
     return sorted(below, key=lambda subgroup: loss_rank(subgroup, structure))
 
 
-def watched(subgroups: Sequence[Subgroup]) -> list[Subgroup]:
+def watched(subgroups: Sequence[S]) -> list[S]:
     """Returns those on protected axes or, where none is named, all."""
     return [subgroup for subgroup in subgroups if subgroup.protected] or list(subgroups)
 
@@ -216,12 +222,26 @@ def each_axis_first(subgroups: Sequence[Subgroup]) -> list[Subgroup]:
     return sorted(subgroups, key=lambda s: firsts[s.axis] != s.key)
 
 
+def lean_rank(subgroup: AmountSubgroup, by_size: bool = False) -> Rank:
+    """A sort key, gravest first. Of two groups that mirror each other, the further off leads."""
+    test = subgroup.uneven
+    least = float(f"{max(test.low, -test.high):.6g}") if test else -math.inf
+    whose = () if by_size else (is_unknown_group(subgroup), not subgroup.protected)
+    return not (test and test.confirmed), *whose, -least, -abs(subgroup.lean or 0), *subgroup.key
+
+
+def amounts_to_chart(subgroups: Sequence[AmountSubgroup], most: int = 3) -> list[AmountSubgroup]:
+    """Returns those that lean or clearly lose, gravest first."""
+    faulty = (s for s in subgroups if leans(s) or s.evidence.endswith("below"))
+    return sorted(faulty, key=lambda s: (not is_problem(s), *lean_rank(s)))[:most]
+
+
 def change_rank(change: SubgroupChange) -> Rank:
     """A sort key, with the surest change for the worse first."""
     return CHANGES.index(change.change), change.p_adjusted or 0, *change.key
 
 
-def changes_in(structure: Structure) -> Callable[[SubgroupChange], Rank]:
+def changes_in(structure: Structure | AmountStructure) -> Callable[[SubgroupChange], Rank]:
     """Returns a sort key for changes of every kind. Among those for the worse, protected lead."""
     protected = {subgroup.key for subgroup in structure.subgroups if subgroup.protected}
     return lambda change: (not (is_worse(change) and change.key in protected), *change_rank(change))

@@ -187,13 +187,13 @@ class Trends:
 
     def _cases_since(self, period: str) -> int:
         rows = (row for row in self.record.periods if row.axis is None and row.period >= period)
-        return sum(row.outcomes.n for row in rows if row.outcomes) or 1
+        return sum(each.n for row in rows if (each := row.outcomes or row.errors)) or 1
 
 
 def _rank(shift: Shift) -> tuple[Any, ...]:
     """On a near tie a subgroup comes before everyone, as it says where to look."""
     z = shift.z * (1 if shift.axis else 0.9)
-    return not shift.is_loss, shift.cause != "model", shift.measure == "error", -z
+    return not shift.is_loss, shift.cause != "model", shift.measure in ("error", "lean"), -z
 
 
 def _named(shift: Shift) -> list[Named]:

@@ -4,10 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from fractions import Fraction
+from typing import Any
 
 from audit.conclude import order
 from audit.conclude.status import MOST, hidden_pools
 from audit.records.schema import (
+    AmountAudit,
+    AmountSubgroup,
     Audit,
     Impact,
     ImpactSubgroup,
@@ -24,11 +28,11 @@ from audit.records.schema import (
 from audit.records.schema.subgroup_keys import only_name
 from audit.settings.model import Settings
 from audit.settings.policy import Policy, WaiverRequest
-from audit.stats.costs import Cost
 from audit.stats.ratios import spread
 from audit.text import lookup
 from audit.totals.exact_costs import Priced
 
+Judged = Sequence[Subgroup | AmountSubgroup]
 WORSE = ("worse", "new_loss")
 AT_LEAST = {
     "observed": {"confirmed_below", "likely_below", "unclear"},
@@ -44,14 +48,49 @@ def judge_audit(record: Audit, settings: Settings) -> Verdict | None:
     waivers, waived = stand_waivers(record, settings, structure.subgroups)
     judged = [subgroup for subgroup in structure.counted if subgroup.key not in waived]
     judged.sort(key=lambda subgroup: order.loss_rank(subgroup, structure))
-    rules = list(_rules(policy, structure, cost, judged, settings.flag_is == "favourable"))
+    rules = list(_on_losses(policy, judged, [s for s in judged if s.turns_on_missing]))
+    if (least := policy.min_impact_ratio) is not None:
+        comparable = {axis.axis for axis in structure.axes if axis.reference is not None}
+        compared = (s for s in judged if s.axis in comparable)
+        rank = order.ratio_rank(structure, settings.flag_is == "favourable")
+        rules.append(_impact_ratio(least, sorted(compared, key=rank)))
+    if policy.max_gap is not None:
+        share = structure.capacity.baseline_share if structure.capacity else None
+        gap = spread(Priced.of(s, cost).within(share, is_subgroup=True).gain for s in judged)
+        rules.append(_gap(policy.max_gap, gap, judged))
     if policy.max_error_ratio is not None:
         rules.append(_error_ratio(policy.max_error_ratio, structure, judged))
+    return _with_last_rules(record, policy, rules, waivers, waived)
+
+
+def judge_amounts(record: AmountAudit, settings: Settings) -> Verdict | None:
+    policy, structure = settings.policy, record.lead
+    waivers, waived = stand_waivers(record, settings, structure.subgroups)
+    counted = [subgroup for subgroup in structure.counted if subgroup.key not in waived]
+    judged = [subgroup for subgroup in counted if subgroup.evidence != "not_judged"]
+    judged.sort(key=lambda subgroup: order.loss_rank(subgroup, structure))
+    rules = list(_on_losses(policy, judged))
+    if policy.max_gap is not None:
+        rules.append(_gap(policy.max_gap, spread(Fraction(s.gain) for s in judged), judged))
+    if len(judged) < len(counted):  # no rule can vouch for amounts that are mostly 0
+        rules = [
+            r if r.outcome == "fail" else make_rule(r.rule, r.limit, None, False) for r in rules
+        ]
+    return _with_last_rules(record, policy, rules, waivers, waived)
+
+
+def _with_last_rules(
+    record: Audit | AmountAudit,
+    policy: Policy,
+    rules: list[Rule],
+    waivers: tuple[Waiver, ...],
+    waived: set[tuple[str, str]],
+) -> Verdict | None:
     if policy.max_worse is not None:
         rules.append(_worse(policy.max_worse, record, waived))
     if not rules:
         return None
-    overall = structure.overall
+    overall = record.lead.overall
     shown = overall.gain if policy.evidence == "observed" else overall.gain_low
     rules.append(make_rule("overall_gain", 0, shown, broken=False, unsure=shown <= 0))
     return verdict(policy, rules + _withheld(record), waivers)
@@ -64,11 +103,9 @@ def verdict(policy: Policy, rules: list[Rule], waivers: tuple[Waiver, ...]) -> V
     return Verdict(outcome=outcome, evidence=policy.evidence, rules=tuple(rules), waivers=waivers)
 
 
-def _rules(
-    policy: Policy, structure: Structure, cost: Cost, judged: list[Subgroup], flag_is_good: bool
-) -> Iterator[Rule]:
+def _on_losses(policy: Policy, judged: Judged, unsure_ones: Judged = ()) -> Iterator[Rule]:
     if (most := policy.max_below_baseline) is not None:
-        below = [s for s in judged if s.gain < 0 or s.turns_on_missing]
+        below = [s for s in judged if s.gain < 0 or s in unsure_ones]
         shown = [s for s in below if s.is_below and s.evidence in AT_LEAST[policy.evidence]]
         broken, unsure = len(shown) > most, len(below) > most
         value = len(shown) if judged else None
@@ -79,16 +116,11 @@ def _rules(
         under = [s for s in judged if s.gain < least]
         worst = min((s.gain for s in judged), default=None)
         yield make_rule("min_gain", least, worst, bool(under), named=under)
-    if (least := policy.min_impact_ratio) is not None:
-        comparable = {axis.axis for axis in structure.axes if axis.reference is not None}
-        compared = (s for s in judged if s.axis in comparable)
-        rank = order.ratio_rank(structure, flag_is_good)
-        yield _impact_ratio(least, sorted(compared, key=rank))
-    if (widest := policy.max_gap) is not None:
-        share = structure.capacity.baseline_share if structure.capacity else None
-        gap = spread(Priced.of(s, cost).within(share, is_subgroup=True).gain for s in judged)
-        ranked = sorted(judged, key=lambda s: s.gain)
-        yield make_rule("max_gap", widest, gap, (gap or 0) > widest, named=ranked[:1] + ranked[-1:])
+
+
+def _gap(widest: float, gap: float | None, judged: Judged) -> Rule:
+    ranked = sorted(judged, key=lambda s: s.gain)
+    return make_rule("max_gap", widest, gap, (gap or 0) > widest, named=ranked[:1] + ranked[-1:])
 
 
 def stand_waivers(
@@ -158,7 +190,7 @@ def _error_ratio(most: float, structure: Structure, judged: list[Subgroup]) -> R
     return make_rule("max_error_ratio", most, value, bool(broken), bool(over), named)
 
 
-def _worse(most: int, record: Audit, waived: set[tuple[str, str]]) -> Rule:
+def _worse(most: int, record: Any, waived: set[tuple[str, str]]) -> Rule:
     """A decline overall counts as one where no subgroup shows it. New groups may hide one."""
     if record.changes is None:
         return make_rule("max_worse", most, None, broken=False)
@@ -214,7 +246,7 @@ def waiver(
         "expired": request.until < today,
         "other_version": request.version is not None and request.version != version,
         "under_floor": floor is not None
-        and isinstance(subgroup, Subgroup)
+        and isinstance(subgroup, Subgroup | AmountSubgroup)
         and subgroup.gain < floor,
     }
     status = next((status for status, applies in lapses.items() if applies), "active")

@@ -14,6 +14,7 @@ SPLITS = {
     **dict.fromkeys(["validation", "validate", "val", "valid", "dev"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+FEW_CLASSES = 3  # with more, a label of numbers may well be an amount
 STRAY_ROW = "If that is a totals row or a row of units, remove it."
 DROP = "Fill them in, or leave such rows out with --drop-incomplete."
 
@@ -41,6 +42,13 @@ def listed_values(typed: str, spellings: Iterable[str]) -> set[str]:
         named.add(canonical(",".join(pieces[start:end])))
         start = end
     return named
+
+
+def amounts_hint(values: Iterable[str]) -> str:
+    """Returns what to type if a label's many values are numbers, and else nothing."""
+    hint = "If the model estimates this amount, price its errors with --cost over=1,under=1. "
+    known = [value for value in values if canonical(value) not in NO_VALUE]
+    return hint * all(re.fullmatch(r"\W{0,3}\d[\d.,\s]*(e[-+]?\d+)?\W{0,2}", v) for v in known)
 
 
 def describe_column(table: str, column: str, values: Iterable[tuple[str, int]]) -> str:
@@ -74,7 +82,7 @@ class Labels:
             raise AuditError(
                 f"{found}, but a label has two values. List those that are positive, as in "
                 f"--positive a,b (one alone takes a comma after it), or name another column with "
-                f"--label. {STRAY_ROW}"
+                f"--label. {amounts_hint(values) if len(values) > FEW_CLASSES else ''}{STRAY_ROW}"
             )
         positive = meaning(named or "1")
         known = positive in values if named else values.keys() <= {"0", "1"}

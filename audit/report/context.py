@@ -85,8 +85,7 @@ class ReportContext:
         said = []
         for statement in statements:
             groups = [self._subgroups.get(name.key, name) for name in statement.subgroups]
-            found = self._structure.discovered if self._structure else ()
-            pockets = [found[place] for place in statement.pockets]
+            pockets = [self.fmt.structure.discovered[place] for place in statement.pockets]
             facts: dict[str, Any] = {
                 "groups": groups,
                 "first": next(iter(groups), None),

@@ -3,23 +3,29 @@
 from audit.records.schema import Figures, Structure
 from audit.report import numbers
 
-LARGE_PRICE = 1000  # prices like this are money, even with no unit named
-
 
 class Formatter:
     """Money is given per case. Other prices are points, per 100 cases or more."""
 
     def __init__(self, structure: Structure, unit: str | None) -> None:
         self.structure, self.unit = structure, f" {unit}" if unit else ""
-        prices = structure.cost
-        self.false_alarm, self.miss = prices.fp - prices.tn, prices.fn - prices.tp
-        self.has_four_prices = bool(prices.tp or prices.tn)
-        large = min(self.false_alarm, self.miss) >= LARGE_PRICE
-        self.money = bool(unit or structure.cost_columns or large)
+        self.money = structure.is_in_money(bool(unit))
         self.scale = 1 if self.money else 100
         size = max(abs(structure.overall.cost), abs(structure.overall.baseline))
         while not self.money and 0 < size * self.scale < 5:
             self.scale *= 10
+
+    @property
+    def false_alarm(self) -> float:
+        return self.structure.cost.fp - self.structure.cost.tn
+
+    @property
+    def miss(self) -> float:
+        return self.structure.cost.fn - self.structure.cost.tp
+
+    @property
+    def has_four_prices(self) -> bool:
+        return bool(self.structure.cost.tp or self.structure.cost.tn)
 
     def per_case(self, value: float | None, signed: bool = False) -> str:
         """Returns a cost for one case, whatever the scale."""

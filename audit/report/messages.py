@@ -29,6 +29,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
 _ENVIRONMENT = Environment(undefined=StrictUndefined, extensions=["jinja2.ext.do"])
 _ENVIRONMENT.filters |= FILTERS
 _ENVIRONMENT.tests |= {"has_overall_gap": certainty.has_overall_gap, "is_under": certainty.is_under}
+_ENVIRONMENT.tests["leans"] = certainty.leans
 
 
 @cache

@@ -8,7 +8,6 @@ from typing import Any
 from audit.records.schema import AnyRecord
 from audit.settings.model import EXAMPLE_WORDS, Settings
 
-VERBS = {"audit": "run", "comparison": "compare", "impact": "impact"}
 WITHOUT_FLAGS = {"model", "about", "population", "words", "names", "explained", "policy"}
 
 
@@ -26,8 +25,8 @@ def command(record: AnyRecord, settings: Settings) -> str:
         keywords += [f"{role}={role}" for role in files]
         if config(record, settings):
             keywords.append('config="audit.toml"')
-        return f"audit.{VERBS[record.kind]}(data, {', '.join(keywords)})"
-    words = ["audit", VERBS[record.kind], *([] if record.example else [data.name])]
+        return f"audit.{record.command}(data, {', '.join(keywords)})"
+    words = ["audit", record.command, *([] if record.example else [data.name])]
     for key, value in (files | changed).items():
         flag = f"--{key.replace('_', '-')}"
         for item in value if isinstance(value, tuple) else [value]:

@@ -8,18 +8,22 @@ from audit.errors import AuditError
 from audit.records.schema import PlannedModel
 from audit.settings.error_messages import flag
 from audit.settings.model import NO_OUTCOMES, Settings
-from audit.settings.option_syntax import COST_FORMS
+from audit.settings.named_models import name_models
+from audit.settings.option_syntax import AMOUNT_FORM, COST_FORMS
 from audit.settings.policy import Policy
 from audit.text import fold, series
 
 IMPACT_ONLY = ["selected", "within", "exclude_under"]
 # These change nobody's decision, so a settings file that `run` reads as well may hold them.
 NEED_OUTCOMES = {"cost", "label", "positive", "candidates", "holdout", "validation", "volume"}
-NEED_OUTCOMES |= {"checklist", "discover", "champion", "fold", "matures"}
+NEED_OUTCOMES |= {"checklist", "discover", "champion", "fold", "matures", "relative", "high_is"}
 REFUSED = {
     "weight": "its tests are for whole cases. If a row stands for several, use --count",
     "capacity": "it chooses no threshold. Give the one in use with --threshold",
 }
+NEED_FLAGS = ["decision", "flagged", "positive", "threshold", "candidates", "lower_is_flagged"]
+NEED_FLAGS += ["capacity", "flag_is"]
+NOT_YET_FOR_AMOUNTS = ["discover", "fold", "volume", "matures", "checklist"]
 ADVERSE_NAME = re.compile(r"(?<![a-z])(deni(als?|ed)|reject|declin|refus|terminat|laid.?off)")
 
 
@@ -32,6 +36,25 @@ def check_audit(settings: Settings) -> None:
     if not settings.cost:
         raise AuditError(
             f"No cost is given: what do a false alarm and a miss cost? {COST_FORMS} {NO_OUTCOMES}"
+        )
+    given = settings.model_dump(exclude_defaults=True)
+    if settings.amount_prices:
+        _check_amounts(given)
+    elif keys := [key for key in ("relative", "high_is") if key in given]:
+        raise AuditError(f"{flag(keys[0])} is for a model that estimates amounts. {AMOUNT_FORM}")
+
+
+def _check_amounts(given: Mapping[str, Any]) -> None:
+    for key in (key for key in (*NEED_FLAGS, *NOT_YET_FOR_AMOUNTS) if key in given):
+        why = "flags no case" if key in NEED_FLAGS else "does not support it"
+        fix = "Use --high-is." if key == "flag_is" else "Remove it."
+        raise AuditError(
+            f"An audit of amounts takes no {flag(key)} ({key} in audit.toml), as it {why}. {fix}"
+        )
+    for rule in sorted({"min_impact_ratio", "max_error_ratio"} & set(given.get("policy", ()))):
+        raise AuditError(
+            f"An audit of amounts can't apply the policy's {rule}, as it flags no case. Remove it; "
+            "require_ready fails on errors that lean."
         )
 
 
@@ -97,7 +120,7 @@ def selector(settings: Settings) -> PlannedModel:
             "`audit impact` takes one --decision, or one --score and at most one --threshold. "
             "Make a report for each."
         )
-    [model] = settings.models(comparing=False)
+    [model] = name_models(settings, comparing=False)
     if settings.flag_is is None:
         mark = "a flag (1 or yes)" if model.decision else "a high score"
         mark = "a low score" if settings.lower_is_flagged and not model.decision else mark

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import itertools
 import numbers
 import re
 from collections.abc import Iterable, Mapping
@@ -24,11 +23,13 @@ from pydantic import (
 )
 
 from audit.errors import AuditError
-from audit.limits import MAX_AXES, MAX_CASES, MAX_MODELS, MAX_STRUCTURES
-from audit.records.schema import CheckCode, PeriodUnit, PlannedModel
+from audit.limits import MAX_AXES, MAX_CASES, MAX_STRUCTURES
+from audit.records.schema import AmountPrices, CheckCode, PeriodUnit
 from audit.settings.about import About, check_shares, check_tables
 from audit.settings.error_messages import explain_invalid
 from audit.settings.option_syntax import (
+    is_for_amounts,
+    parse_amount_prices,
     parse_candidates,
     parse_cost_spec,
     parse_duration,
@@ -36,7 +37,7 @@ from audit.settings.option_syntax import (
 )
 from audit.settings.policy import AnyCase, Policy, Text, Typed, WaiverRequest
 from audit.stats.costs import CostSpec
-from audit.text import fold, plural, quoted, series
+from audit.text import fold, quoted, series
 
 Format = Literal["pdf", "html", "json", "md", "csv"]
 OUTPUT_KEYS = {"out", "name", "format"}
@@ -183,6 +184,8 @@ class Settings(Typed):
     holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
     min_n: Annotated[int, Field(ge=1)] = 25
     flag_is: Literal["adverse", "favourable"] | None = None
+    relative: bool = False
+    high_is: Literal["adverse", "favourable"] | None = None
     reference: Annotated[tuple[str, ...], BeforeValidator(_references)] = ()
     drop_incomplete: bool = False
     protected: Names = ()
@@ -220,61 +223,18 @@ class Settings(Typed):
 
     @cached_property
     def cost_specs(self) -> tuple[CostSpec, ...]:
-        return tuple(map(parse_cost_spec, self.cost))
+        """The prices of yes-or-no outcomes."""
+        return tuple(parse_cost_spec(text) for text in self.cost if not is_for_amounts(text))
+
+    @cached_property
+    def amount_prices(self) -> tuple[AmountPrices, ...]:
+        return tuple(map(parse_amount_prices, filter(is_for_amounts, self.cost)))
 
     @cached_property
     def candidate_values(self) -> tuple[float, ...] | Literal["fine"] | None:
         if self.candidates is None:
             return None
         return "fine" if fold(self.candidates) == "fine" else parse_candidates(self.candidates)
-
-    def models(self, comparing: bool) -> tuple[PlannedModel, ...]:
-        """The models to audit: first those with scores, and then those with decisions."""
-        scores = [name.strip() for name in self.score]
-        decisions = [name.strip() for name in self.decision]
-        if len(set(map(fold, scores + decisions))) < len(scores + decisions):
-            raise AuditError(
-                "One column is named twice among --score and --decision. Name it once."
-            )
-        thresholds = self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
-        if comparing:
-            return self._compared(scores, decisions, thresholds)
-        if scores[1:] or decisions[1:] or thresholds[1:] or self.fold or self.champion:
-            raise AuditError(
-                "An audit takes one --score or one --decision, or one of each; one --threshold; "
-                "and no --fold or --champion. For several models, use `audit compare`."
-            )
-        if decisions and self.threshold is not None:
-            raise AuditError(
-                "--decision gives the decisions, so --threshold has nothing to act on. Remove one."
-            )
-        score = next(iter(scores), None if decisions else "score")
-        decision = next(iter(decisions), None)
-        name = decision or score or ""
-        return (PlannedModel(name=name, score=score, decision=decision, threshold=thresholds[0]),)
-
-    def _compared(
-        self, scores: list[str], decisions: list[str], thresholds: tuple[float | None, ...]
-    ) -> tuple[PlannedModel, ...]:
-        if not 2 <= (count := len(scores + decisions)) <= MAX_MODELS:
-            raise AuditError(
-                f"A comparison takes from 2 models up to the limit of {MAX_MODELS}, not {count}. "
-                "Name each with --score, as in --score champion --score challenger."
-            )
-        if len(thresholds) not in (1, len(scores)):
-            raise AuditError(
-                f"--threshold is given {len(thresholds)} times, for "
-                f"{plural(len(scores), 'score')}. Give one for all, or one for each, in order."
-            )
-        for key in ("discover", "checklist", "matures", "date"):
-            if getattr(self, key):
-                raise AuditError(f"--{key} is for `audit run`. Audit the chosen model with it.")
-        scored = (
-            PlannedModel(name=name, score=name, decision=None, threshold=threshold)
-            for name, threshold in zip(scores, itertools.cycle(thresholds))
-        )
-        given = (PlannedModel(name=n, score=None, decision=n, threshold=None) for n in decisions)
-        return (*scored, *given)
 
     @field_validator(*COLUMN_KEYS, mode="before")
     @classmethod
@@ -286,7 +246,7 @@ class Settings(Typed):
             )
         return value
 
-    @field_validator("flag_is", mode="before")
+    @field_validator("flag_is", "high_is", mode="before")
     @classmethod
     def _either_spelling(cls, value: Any) -> Any:
         return fold(value).replace("favorable", "favourable") if isinstance(value, str) else value
@@ -327,7 +287,11 @@ class Settings(Typed):
                 f"There are {len(self.cost)} cost structures; the limit is {MAX_STRUCTURES}. "
                 "Divide them between runs."
             )
-        names = [cost_spec.name for cost_spec in self.cost_specs]
+        if self.cost_specs and self.amount_prices:
+            raise AuditError(
+                "--cost prices both amounts (over and under) and yes-or-no outcomes. Keep one kind."
+            )
+        names = [prices.name for prices in self.cost_specs or self.amount_prices]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise AuditError(
                 f"Two cost structures are called {quoted(repeated[0])}. Remove or rename one."
@@ -354,7 +318,8 @@ class Settings(Typed):
             parse_duration(self.matures)
         for text in self.reference:
             parse_reference(text)
-        if self.policy.min_impact_ratio is not None and not (self.flag_is or self.selected):
+        has_sides = self.flag_is or self.selected or self.amount_prices
+        if self.policy.min_impact_ratio is not None and not has_sides:
             raise AuditError(
                 "The policy has min_impact_ratio, which depends on whether being flagged is bad "
                 'or good for a person. Set flag_is = "adverse" or "favourable".'

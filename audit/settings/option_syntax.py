@@ -8,7 +8,7 @@ from pathlib import Path
 
 from audit.errors import AuditError
 from audit.limits import MAX_BANDS, MAX_CANDIDATES, MAX_COST_RATIO
-from audit.records.schema import PlannedColumn
+from audit.records.schema import AmountPrices, PlannedColumn
 from audit.stats.costs import CELLS, Cost, CostSpec, Price
 from audit.stats.grids import grid
 from audit.text import quoted
@@ -18,6 +18,7 @@ COST_FORMS = (
     "--cost tp=15000,fn=40000,fp=5000, with decimal points and no thousands separators. "
     "A named cell may be a column, as in --cost fp=margin,fn=0.6*balance."
 )
+AMOUNT_FORM = "Price one unit too high and one too low, as in --cost over=1,under=4."
 
 
 def parse_cost_spec(text: str) -> CostSpec:
@@ -48,6 +49,25 @@ def parse_cost_spec(text: str) -> CostSpec:
             "Check the two prices."
         )
     return cost_spec
+
+
+def is_for_amounts(text: str) -> bool:
+    return bool(re.search(r"(^|,)\s*(over|under)\s*=", text.rpartition(":")[2].lower()))
+
+
+def parse_amount_prices(text: str) -> AmountPrices:
+    name, _, prices = text.rpartition(":")
+    context = f"--cost {quoted(text)}"
+    parts = sorted(part.strip().lower().partition("=") for part in prices.split(","))
+    if [key.strip() for key, _, _ in parts] != ["over", "under"]:
+        raise AuditError(f"{context} needs over and under, and nothing else. {AMOUNT_FORM}")
+    over, under = (float(_number(value, context, AMOUNT_FORM)) for _, _, value in parts)
+    if not 0 < max(over, under) <= MAX_COST_RATIO * min(over, under):
+        raise AuditError(
+            f"{context}: both prices must be above 0, and one at most {MAX_COST_RATIO:,} times "
+            "the other."
+        )
+    return AmountPrices(name=name.strip() or "".join(prices.split()), over=over, under=under)
 
 
 def parse_cost(text: str) -> Cost:

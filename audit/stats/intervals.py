@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from audit.records.schema import Amounts, Sums
+from audit.records.schema import Amounts, CountedSaving, Evidence, Sums
 from audit.stats.costs import Cost, Floats
 from audit.stats.unseen import Unseen, sides_of, weight_of
 
 ALPHA = 0.05
 Z = 1.96
+NEAR = 0.1  # of what a perfect model would save
 SKEW = (2 * Z**2 + 1) / 6  # Cornish–Fisher: a limit of a sum moves by this times ΣX³ / ΣX²
 Range = tuple[Floats, Floats]
 
@@ -101,6 +102,20 @@ class Terms:
         return cls(right, wrong, reward, penalty, n, scale, doubt)
 
     @classmethod
+    def of_savings(cls, sets: Sequence[CountedSaving]) -> "Terms":
+        """One term, from each unit's saving or loss. The unseen unit is like the set's own."""
+        weights, sides = [s.weight for s in sets], ([s.saved for s in sets], [s.lost for s in sets])
+        total = np.array([s.saved.total + s.lost.total for s in sets])
+        squares = np.array([s.saved.squares + s.lost.squares for s in sets])
+        unseen = np.where(squares > 0, squares / np.where(squares > 0, total, 1), 1.0)
+        (right, reward), (wrong, penalty) = (as_equal(side, unseen) for side in sides)
+        units, _ = as_equal(weights, np.zeros(len(sets)))
+        n = np.maximum(right + wrong, units)
+        doubt = doubt_of_weights(units, np.array([each.size for each in sets], dtype=float))
+        scale = n / [weight.total for weight in weights]
+        return cls(*(each[None] for each in (right, wrong, reward, penalty, n, scale, doubt)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Terms"]) -> "Terms":
         arrays = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*map(np.hstack, arrays))
@@ -163,3 +178,11 @@ def rows_to_settle(terms: Terms, n: Floats) -> Floats:
         done = settled(middle) == 1
         too_few, enough = np.where(done, too_few, middle), np.where(done, middle, enough)
     return np.where(settled(enough) == 1, np.ceil(enough), np.nan)
+
+
+def evidence(low: float, high: float, p_adjusted: float) -> Evidence:
+    if p_adjusted < ALPHA:
+        return "confirmed_below"
+    if high < 0:
+        return "likely_below"
+    return "above" if low > 0 else "unclear"

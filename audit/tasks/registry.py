@@ -2,9 +2,25 @@
 
 from typing import Any
 
+from audit.settings.model import Settings
+from audit.settings.named_models import name_models
+from audit.tasks.amounts.amounts_task import AMOUNTS
 from audit.tasks.outcomes.audit_task import AUDIT
 from audit.tasks.outcomes.comparison_task import COMPARISON
 from audit.tasks.selection.impact_task import IMPACT
 from audit.tasks.task import Task
 
-TASKS: dict[str, Task[Any]] = {"audit": AUDIT, "comparison": COMPARISON, "impact": IMPACT}
+TASKS: dict[str, Task[Any]] = {
+    "audit": AUDIT,
+    "comparison": COMPARISON,
+    "impact": IMPACT,
+    "amounts": AMOUNTS,
+}
+
+
+def choose_kind(asked: str, settings: Settings) -> str:
+    """Returns the kind that a command makes: with prices for amounts, that task does its work."""
+    if not settings.amount_prices:
+        return asked
+    name_models(settings, comparing=asked == "comparison")
+    return "amounts"

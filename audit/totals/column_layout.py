@@ -13,7 +13,7 @@ from audit.inputs.periods import Calendar
 from audit.inputs.sources import DEFAULT_LABELS, default_label
 from audit.inputs.table import Frame, Table, text
 from audit.inputs.unknown_groups import UnknownValues
-from audit.records.schema import PeriodUnit, Plan, PlannedColumn
+from audit.records.schema import AmountPrices, PeriodUnit, Plan, PlannedColumn
 from audit.settings.model import NO_OUTCOMES, Settings
 from audit.stats.costs import CostSpec, Floats
 from audit.text import CROSS, fold, quoted, series
@@ -41,6 +41,8 @@ class RowRules:
     unknown: tuple[str, ...]
     period: PeriodUnit | None
     matures: str | None
+    amount_prices: tuple[AmountPrices, ...]
+    relative: bool
 
     @classmethod
     def of(cls, settings: Settings) -> "RowRules":
@@ -56,6 +58,7 @@ class Layout:
         named = frozenset(map(canonical, row_rules.unknown))
         self.unknown = UnknownValues(named, frozenset(plan.personal))
         self.label = self._label() if row_rules.cost_specs else None  # no costs, no outcomes
+        self.truth = self._label() if row_rules.amount_prices else None  # a label that is a number
         self.selected = plan.selected and self._take(plan.selected, "selected")
         self.scores = [m.score and self._take(m.score, "score") for m in plan.models]
         self.decisions = [m.decision and self._take(m.decision, "decision") for m in plan.models]
@@ -68,7 +71,7 @@ class Layout:
         priced = (name for spec in row_rules.cost_specs for name in spec.column_names)
         self.prices = {name: self.column(name, "cost") for name in priced}
         self.taken = [*self._options, *self.prices.values()]
-        few_valued = ("label", "split", "decision")
+        few_valued = ("split", "decision") if self.truth else ("label", "split", "decision")
         self.worded = {c: option for c, option in self._options.items() if option in few_valued}
 
     @cached_property

@@ -129,8 +129,8 @@ class Tally:
 
     def are_alike(self, cost_spec: int) -> bool:
         """True if all cases have equal weights and prices, which is when n · Σx² = (Σx)²."""
-        varying = self.layout.row_rules.cost_specs[cost_spec].varying()
-        names = [f"{amount}_{cost_spec}" for amount in varying]
+        specs = self.layout.row_rules.cost_specs
+        names = [f"{a}_{cost_spec}" for a in specs[cost_spec].varying()] if specs else []
         n = self.overall("n").sum()
         return all(
             n * self.overall(f"{name}_squared").sum() <= self.overall(name).sum() ** 2 * (1 + 1e-10)

@@ -192,7 +192,7 @@ class Counting:
         for layout in self._layouts:
             parsed = self._parsed.setdefault(
                 (layout, axes, aside),
-                ParsedRows(layout, axes, aside, more, reread=bool(layout.date)),
+                ParsedRows(layout, axes, aside, more, reread=bool(layout.date or layout.truth)),
             )
             surveyed = layout in self._surveyed_whole
             query = Query(parsed, tuple(cuts), together, groups)

@@ -7,7 +7,14 @@ import narwhals as nw
 
 from audit.errors import AuditError
 from audit.inputs.first_rows import SAMPLE_ROWS, number
-from audit.inputs.label_values import DROP, SPLITS, STRAY_ROW, canonical, describe_column
+from audit.inputs.label_values import (
+    DROP,
+    SPLITS,
+    STRAY_ROW,
+    amounts_hint,
+    canonical,
+    describe_column,
+)
 from audit.inputs.table import text
 from audit.limits import MAX_AXES, MAX_SUBGROUPS
 from audit.text import NO_VALUE, fold, quoted
@@ -51,7 +58,9 @@ def check_few_values(layout: Layout, sizes: Mapping[str, int]) -> None:
         if sizes[column] > MOST_SPELLINGS:
             values = "train, validation and test" if option == "split" else "two values"
             why = f", but a {option} column has only {values}. Name another with --{option}."
-            refuse_values(layout, column, dict(layout.table.commonest(column)), why)
+            held = dict(layout.table.commonest(column))
+            hint = amounts_hint(held) if option == "label" else ""
+            refuse_values(layout, column, held, f"{why} {hint}".rstrip())
 
 
 def check_axes(count: int) -> None:

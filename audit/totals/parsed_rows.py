@@ -10,7 +10,7 @@ import narwhals as nw
 
 from audit.inputs.filters import NUMBER
 from audit.inputs.first_rows import number
-from audit.inputs.label_values import STRAY_ROW
+from audit.inputs.label_values import DROP, STRAY_ROW
 from audit.inputs.periods import Calendar
 from audit.inputs.table import Frame, plain_text, text, trimmed
 from audit.limits import MAX_CASES
@@ -59,6 +59,7 @@ class ParsedRows:
 
     g0, g1, …         a group or band, for each of `parts`
     label, split      as the data has them
+    truth             the label as a number, in an audit of amounts
     s0, u0, d0, …     for each model: its score, ABSENT or UNREADABLE or 0, and its decision
     rows, n, w        1, the number of cases, and the weight of each
     a_0, m_0, …       for each cost structure: its `varying` amounts
@@ -98,7 +99,7 @@ class ParsedRows:
         frame = table.with_row_numbers() if needs_rows else table.frame
         bands = [layout.column(part.column) for part in self.parts if part.edges]
         numeric = [*layout.scores, *bands, layout.count, layout.weight, *layout.prices.values()]
-        numeric.append(layout.selected)
+        numeric += [layout.selected, layout.truth]
         for column in dict.fromkeys(filter(None, [*numeric, *self.numbers])):
             frame = layout.notation(column).apply(table, frame, column)
         if layout.id:
@@ -136,6 +137,8 @@ class ParsedRows:
         yield from ((f"g{index}", self.part(part)) for index, part in enumerate(self.parts))
         if layout.label:
             yield "label", nw.col(layout.label)
+        if layout.truth:
+            yield "truth", number(layout.truth)
         yield "rows", nw.lit(1, nw.Int64)
         for model, column in enumerate(layout.scores):
             if column:
@@ -169,6 +172,8 @@ class ParsedRows:
         elif layout.row_rules.drop_incomplete:
             gaps = [number(column).is_null() for column in layout.scores if column]
             gaps += [is_empty(column) for column in layout.decisions if column]
+            if truth := layout.truth:
+                gaps.append(number(truth).is_null() & ~garbled(truth))
             yield "lacks", nw.any_horizontal(*gaps, ignore_nulls=True)
 
     @cached_property
@@ -197,6 +202,19 @@ class ParsedRows:
         if layout.id:
             why = ", but each case needs an id. Fill them in, or leave them out with --where."
             yield RowFault(layout.id, nw.col("person") == "", why)
+        if truth := layout.truth:
+            why = f", but an amount is a number, with no currency sign and {PLAIN_NUMBERS[5:]}."
+            yield RowFault(truth, is_empty(truth), f", but each case needs its true amount. {DROP}")
+            yield RowFault(truth, _outside(truth, -LARGEST_AMOUNT), f"{why} {fix}")
+            for score in filter(None, layout.scores):
+                is_huge = (number(score).abs() > LARGEST_AMOUNT).fill_null(False)
+                yield RowFault(score, is_huge, f", which is too large for an estimate. {fix}")
+            if layout.row_rules.relative:
+                why = (
+                    ", but --relative divides each error by the true amount, which must be above "
+                    "0. Remove --relative, or leave those cases out with --where."
+                )
+                yield RowFault(truth, _outside(truth, 1 / LARGEST_AMOUNT), why)
         for column in layout.prices.values():
             why = f", but a price is a plain number, with no currency sign and {PLAIN_NUMBERS[5:]}."
             yield RowFault(column, _outside(column, -LARGEST_AMOUNT), f"{why} {fix}")

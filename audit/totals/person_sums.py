@@ -34,7 +34,9 @@ def rows_of(tally: Tally, part: TableCount, split: str) -> Frame:
 
 def _complete(tally: Tally, part: TableCount) -> Frame:
     parsed = part.query.parsed
-    rows = parsed.frame.filter(among(text("label"), list(tally.meanings.classes)))
+    rows = parsed.frame
+    if parsed.layout.label:
+        rows = rows.filter(among(text("label"), list(tally.meanings.classes)))
     for key in ("lacks", "young"):
         rows = rows.filter(~nw.col(key)) if key in parsed.keys else rows
     return rows

@@ -107,6 +107,12 @@ def _column(layout: Layout, text: str, option: str) -> PlannedColumn:
             "(in audit.toml, make a list), or use --cross for their intersection."
         )
     column = layout.column(part.column, option)
+    if column == layout.truth:
+        raise AuditError(
+            f"Column {quoted(table.header[column])} is the label, and any model runs high for the "
+            f"lowest true amounts and low for the highest. Remove it from --{option} ({option} in "
+            "audit.toml), or cut bands from the estimate."
+        )
     if column == layout.label:
         raise AuditError(
             f"Column {quoted(table.header[column])} is the label, so each of its groups "

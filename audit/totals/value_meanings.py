@@ -52,7 +52,7 @@ class ValueMeanings:
             raise AuditError(
                 f"{name} has no test rows with a label and a score, and every figure comes from "
                 "test rows. Check those columns, the split and --holdout."
-                if self.layout.label
+                if self.layout.label or self.layout.truth
                 else f"{name} has no test rows with a decision. Check that column and the split."
             )
         self._check_fractions([cell for cell in once if cell.split == "test"])

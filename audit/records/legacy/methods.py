@@ -5,8 +5,9 @@ from dataclasses import replace
 from audit.conclude.advice import ADVICE
 from audit.conclude.outcomes.situation import Situation
 from audit.conclude.status import answered
+from audit.errors import AuditError
 from audit.records.legacy import answers, findings, impact, order, policy, ranges, statistics
-from audit.records.schema import AnyRecord, Audit, Impact
+from audit.records.schema import AmountAudit, AnyRecord, Audit, Impact
 from audit.report.context import ReportContext
 from audit.report.stored_text import add_headline
 from audit.settings.model import Settings
@@ -16,6 +17,8 @@ from audit.tasks.registry import TASKS
 
 def conclude(record: AnyRecord, settings: Settings) -> AnyRecord:
     """Returns the result with its own method's answers, policy and findings."""
+    if isinstance(record, AmountAudit):
+        raise AuditError("no earlier method had audits of amounts")
     if isinstance(record, Impact):
         verdict = policy.judge_impact(record, settings)
         assessment = answered({"impact": impact.rules(record)})

@@ -8,6 +8,7 @@ from audit.errors import AuditError
 from audit.records.legacy import methods
 from audit.records.schema import AnyRecord, Audit, Plan, PlannedColumn, Stored
 from audit.settings.model import Settings
+from audit.settings.named_models import name_models
 from audit.settings.option_syntax import parse_group
 from audit.tasks.registry import TASKS
 from audit.text import CROSS, fold
@@ -46,7 +47,7 @@ def _from_format_1(document: dict[str, Any], settings: Settings) -> AnyRecord:
     axes = {axis["axis"]: _axis(axis["axis"], settings) for axis in structures[0]["axes"]}
     plan = Plan(
         label=settings.label,
-        models=settings.models(comparing="models" in document),
+        models=name_models(settings, comparing="models" in document),
         axes=tuple(axes.values()),
         split=settings.split,
         count=settings.count,

@@ -5,6 +5,7 @@ default, so that stored results keep opening. A class called `Counted…` holds 
 find; its subclass adds what follows from that, which `audit verify` can work out again.
 """
 
+from audit.records.schema.amounts import *  # noqa: F403
 from audit.records.schema.base import *  # noqa: F403
 from audit.records.schema.checks import *  # noqa: F403
 from audit.records.schema.conclusion import *  # noqa: F403

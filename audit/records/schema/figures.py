@@ -180,6 +180,10 @@ class Figures(Counted):
             high=1 - caught.low,
         )
 
+    @property
+    def is_baseline(self) -> bool:
+        return self.gain == 0 and self.flags_all_or_none
+
 
 class Unequal(Value):
     """One error's rate in a subgroup, against the rest of its axis or its reference group."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from audit.records.schema.amounts import CountedErrors
 from audit.records.schema.base import Value
 from audit.records.schema.figures import Cells, Counted
 
@@ -31,6 +32,7 @@ class CountedPeriod(OfSet):
     flagged_share: float | None = None
     selected: int | None = Field(default=None, description="In an impact report.")
     outcomes: Counted | None = Field(default=None, description="Of the cases that have one.")
+    errors: CountedErrors | None = Field(default=None, description="In an audit of amounts.")
     prices: Cells | None = Field(default=None, description="For everyone: the means, by case.")
     bands: tuple[tuple[float, float, float, float], ...] = Field(
         default=(), description="For each band of the score, the stakes of TP, FP, FN and TN."
@@ -44,6 +46,7 @@ class Period(CountedPeriod):
     gain: float | None = None
     gain_low: float | None = None
     gain_high: float | None = None
+    lean: float | None = None
     impact_ratio: float | None = Field(default=None, description="To the report's reference.")
     ratio_low: float | None = None
     ratio_high: float | None = None

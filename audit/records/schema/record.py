@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from audit.records.schema.amounts import AmountChanges, AmountStructure
 from audit.records.schema.base import Named, Value
 from audit.records.schema.checks import Checks, Missing
 from audit.records.schema.conclusion import Assessment, Changes, Finding, RatioChanges, Verdict
@@ -34,6 +35,11 @@ class Record(Value):
     timeline: Timeline | None = None
     approval: Approval | None = None
     provenance: Provenance
+
+    @property
+    def command(self) -> str:
+        """The one that makes it."""
+        return "run"
 
 
 class SubgroupFlips(Named):
@@ -91,6 +97,10 @@ class Comparison(Record):
     folds: tuple[Fold, ...]
     differences: tuple[Difference, ...]
 
+    @property
+    def command(self) -> str:
+        return "compare"
+
     def named(self, name: str) -> Model:
         return next(model for model in self.models if model.model == name)
 
@@ -115,6 +125,10 @@ class Impact(Record):
     since_approval: RatioChanges | None = None
 
     @property
+    def command(self) -> str:
+        return "impact"
+
+    @property
     def judged(self) -> list[ImpactSubgroup]:
         """The counted subgroups of the axes that have two or more."""
         compared = {axis.axis for axis in self.axes if axis.comparisons}
@@ -127,6 +141,28 @@ class Impact(Record):
         return {s.axis: s for s in self.subgroups if s.key in keys}
 
 
+class AmountAudit(Record):
+    """A model that estimates an amount, at each pair of prices; or several, at one pair."""
+
+    kind: Literal["amounts"] = "amounts"
+    structures: tuple[AmountStructure, ...] = Field(min_length=1)
+    champion: str | None = Field(default=None, description="In a comparison, the model in use.")
+    missing: tuple[Missing, ...] = ()
+    changes: AmountChanges | None = None
+    since_approval: AmountChanges | None = None
+
+    @property
+    def command(self) -> str:
+        return "compare" if self.champion else "run"
+
+    @property
+    def lead(self) -> AmountStructure:
+        """What the assessment is of: the first prices, or the cheapest model."""
+        if not self.champion:
+            return self.structures[0]
+        return min(self.structures, key=lambda s: (s.overall.cost, s.model != self.champion))
+
+
 PricedRecord = Audit | Comparison
-AnyRecord = Audit | Comparison | Impact
+AnyRecord = Audit | Comparison | Impact | AmountAudit
 Stored = Annotated[AnyRecord, Field(discriminator="kind")]

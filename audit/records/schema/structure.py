@@ -20,6 +20,8 @@ from audit.records.schema.remedies import Capacity, CountedRemedy, Remedy, Trade
 
 ThresholdSource = Literal["decisions", "fixed", "validation", "costs", "capacity"]
 
+LARGE_PRICE = 1000  # prices like this are money, even with no unit named
+
 
 class CostColumn(Value):
     cell: Literal["tp", "fp", "fn", "tn"]
@@ -154,6 +156,10 @@ class Structure(CountedStructure):
     @property
     def counted(self) -> list[Subgroup]:
         return [subgroup for subgroup in self.subgroups if subgroup.counted]
+
+    def is_in_money(self, has_unit: bool) -> bool:
+        least = min(self.cost.fp - self.cost.tn, self.cost.fn - self.cost.tp)
+        return bool(has_unit or self.cost_columns or least >= LARGE_PRICE)
 
     @property
     def assessed(self) -> list[Subgroup]:

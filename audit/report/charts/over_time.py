@@ -45,6 +45,16 @@ def flagged_by_period(context: ReportContext) -> Chart | None:
     return Chart("flagged_by_period", title, plots, words.flagged_note())
 
 
+def lean_by_period(context: ReportContext) -> Chart | None:
+    if all(row.lean is None for row in context.record.periods):
+        return None
+    words = context.say.time
+    shifts = [shift for shift in context.trends.faults if shift.moved["lean"].is_clear]
+    times = 100 if context.case.lead.lean_scale == "share" else 1
+    plots = _panels(context, lambda row: (row.lean,) * 3, words.lean_axis(), shifts, times, guide=0)
+    return Chart("lean_by_period", words.lean_title(shifts), plots, words.lean_note())
+
+
 def ratio_by_period(context: ReportContext) -> Chart | None:
     def estimate(row: Period) -> Estimate:
         is_reference = row.ratio_low == row.ratio_high == 1
@@ -131,4 +141,4 @@ def _within(estimate: Sequence[float | None], y: Scale) -> tuple[float, float]:
     return y.low if low is None else max(low, y.low), y.high if high is None else min(high, y.high)
 
 
-CHARTS = (gain_by_period, ratio_by_period, flagged_by_period)
+CHARTS = (gain_by_period, lean_by_period, ratio_by_period, flagged_by_period)

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from audit.conclude.data_checks import concerns
-from audit.records.schema import AnyRecord, Audit, Checks, Impact, Plan, Statement, Structure
+from audit.records.schema import (
+    AmountAudit,
+    AnyRecord,
+    Audit,
+    Checks,
+    Comparison,
+    Impact,
+    Plan,
+    Statement,
+    Structure,
+)
 from audit.settings.model import Settings
 from audit.tasks.checks import (
     copied_rows,
@@ -30,15 +40,16 @@ def add_checks(record: AnyRecord, settings: Settings) -> AnyRecord:
     record = record.model_copy(update={"checks": checks})
     if isinstance(record, Impact) or not concerns(record, settings):
         return record
-    key = "structures" if isinstance(record, Audit) else "models"
-    bare = (
-        s.model_copy(update={"remedies": None, "trade_off": None}) for s in getattr(record, key)
-    )
+    key = "models" if isinstance(record, Comparison) else "structures"
+    remedies = ["remedy"] if isinstance(record, AmountAudit) else ["remedies", "trade_off"]
+    bare = (each.model_copy(update=dict.fromkeys(remedies)) for each in getattr(record, key))
     return record.model_copy(update={key: tuple(bare)})
 
 
 def _fired(record: AnyRecord, counted: Checks) -> Iterator[Statement]:
-    if isinstance(record, Impact):
+    if isinstance(record, AmountAudit):
+        yield from too_good.check_amounts(record)
+    if isinstance(record, Impact | AmountAudit):
         yield from missing_outcomes.check(record.missing, record.min_n)
     else:
         models: dict[str | None, Structure] = (
@@ -53,5 +64,5 @@ def _fired(record: AnyRecord, counted: Checks) -> Iterator[Statement]:
     yield from unmatched_outcomes.check(record.data.shaping)
     yield from copied_rows.check(counted.copies)
     yield from repeated_people.check(counted.repeated_ids)
-    if not isinstance(record, Impact):
+    if isinstance(record, Audit | Comparison):
         yield from outcome_as_group.check(record.lead, record.data)

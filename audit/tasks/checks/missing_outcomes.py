@@ -30,7 +30,7 @@ def count(
         return ()
     every = tally.meanings.subgroups(list(shown.axes))
     is_empty = tally.total("n", every).sum(axis=1) == 0
-    if not tally.layout.label:  # in an impact report, an unknown group is no subgroup
+    if not tally.layout.plan.label:  # in an impact report, an unknown group is no subgroup
         is_empty[1:] &= np.array([not is_unknown_group(name) for name in every.named], dtype=bool)
     emptied = every.only(np.flatnonzero(is_empty).tolist())
     everyone, *subgroups = _count(tally, shown, model, threshold)

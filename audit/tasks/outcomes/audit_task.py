@@ -7,6 +7,7 @@ from audit.conclude.outcomes.audit import AuditConclusion
 from audit.inputs.open_inputs import Opened
 from audit.records.schema import Audit, PlannedModel
 from audit.settings.model import Settings
+from audit.settings.named_models import name_models
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
 from audit.tasks.outcomes import changes
@@ -24,7 +25,7 @@ from audit.totals.plan import Draft
 
 
 def plan_models(job: Job) -> tuple[PlannedModel, ...]:
-    return job.settings.models(comparing=False)
+    return name_models(job.settings, comparing=False)
 
 
 def count(job: Job, given: Opened, draft: Draft) -> Audit:

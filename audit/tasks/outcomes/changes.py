@@ -20,10 +20,9 @@ from audit.records.schema import (
 from audit.records.schema.subgroup_keys import identity, members, only_key
 from audit.stats import exact
 from audit.stats.extra_cost import AtRisk, ExtraCost, extra_cost
-from audit.stats.intervals import ALPHA, Z, holm
+from audit.stats.intervals import ALPHA, NEAR, Z, holm
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes.error_gaps import AT_RISK
-from audit.tasks.outcomes.gains import NEAR
 from audit.tasks.outcomes.rates import RATES, Sets
 from audit.totals.confusion_tables import round_significant
 from audit.totals.exact_costs import four

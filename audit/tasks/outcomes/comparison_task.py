@@ -10,6 +10,7 @@ from audit.errors import AuditError
 from audit.inputs.open_inputs import Opened
 from audit.records.schema import Comparison, Difference, Model, PlannedModel
 from audit.settings.model import Settings
+from audit.settings.named_models import find_champion, name_models
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
 from audit.tasks.outcomes import model_pairs
@@ -17,31 +18,20 @@ from audit.tasks.outcomes.counted_job import CountedJob
 from audit.tasks.outcomes.derive_figures import derive_structure
 from audit.tasks.outcomes.remedy_search import RemedySearch
 from audit.tasks.task import Job, Task
-from audit.text import fold, quoted, series
 from audit.totals.plan import Draft
 
 
 def plan_models(job: Job) -> tuple[PlannedModel, ...]:
-    planned = job.settings.models(comparing=True)
+    planned = name_models(job.settings, comparing=True)
     if job.previous:
         raise AuditError("--previous is for `audit run`. Audit the chosen model with it.")
-    _champion(job.settings, [model.name for model in planned])
+    find_champion(job.settings, [model.name for model in planned])
     return planned
-
-
-def _champion(settings: Settings, names: list[str]) -> str:
-    champion = next((n for n in names if fold(n) == fold(settings.champion or names[0])), None)
-    if champion is None:
-        raise AuditError(
-            f"--champion {quoted(settings.champion or '')} is none of the models. Name one of "
-            f"{series(list(map(quoted, names)), word='or')}."
-        )
-    return champion
 
 
 def count(job: Job, given: Opened, draft: Draft) -> Comparison:
     counted, names = CountedJob(job, given, draft), [model.name for model in draft.plan.models]
-    cases, champion = counted.cases, _champion(job.settings, names)
+    cases, champion = counted.cases, find_champion(job.settings, names)
     measures = {name: counted.measure(index, 0) for index, name in enumerate(names)}
     searches = {name: RemedySearch(measure) for name, measure in measures.items()}
     pairs, first = model_pairs.pairs(measures, champion), measures[champion]

@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from audit.records.schema import Counted, CountedStructure, Evidence, Named, Sums
+from audit.records.schema import Counted, CountedStructure, Named, Sums
 from audit.stats import intervals, unseen
 from audit.stats.costs import Cost, Floats
-from audit.stats.intervals import ALPHA, Terms, as_equal, holm
+from audit.stats.intervals import ALPHA, NEAR, Terms, as_equal, holm
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes import score_quality
 from audit.tasks.outcomes.rates import Sets, rates
 from audit.totals.confusion_tables import Tables
 from audit.totals.exact_costs import Priced, four
-
-NEAR = 0.1  # of what a perfect model would save
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,9 @@ class Pricing:
                 "gain_high": high[i],
                 "p_below": p_below[i],
                 "p_adjusted": p_adjusted[i] if counted[i] else None,
-                "evidence": _level(low[i], high[i], p_adjusted[i]) if counted[i] else "too_small",
+                "evidence": intervals.evidence(low[i], high[i], p_adjusted[i])
+                if counted[i]
+                else "too_small",
                 "rows_to_settle": None if np.isnan(to_settle[i]) else int(to_settle[i]),
                 "rates": of_set,
                 "near_baseline": max(-low[i], high[i]) <= NEAR * perfect[i],
@@ -136,11 +136,3 @@ class Pricing:
 def _axis_of(counted: Counted) -> str | None:
     """Pockets have none, and are taken together as if they were one axis."""
     return counted.axis if isinstance(counted, Named) else None
-
-
-def _level(low: float, high: float, p_adjusted: float) -> Evidence:
-    if p_adjusted < ALPHA:
-        return "confirmed_below"
-    if high < 0:
-        return "likely_below"
-    return "above" if low > 0 else "unclear"

@@ -12,12 +12,12 @@ from audit.records.schema import Counted, Figures, Moved, Period, Shift, Structu
 from audit.stats import change_points
 from audit.stats.change_points import STAKE, WRONG, Rise, divide, extra_costs, split
 from audit.stats.costs import Floats
-from audit.stats.intervals import ALPHA, Z
+from audit.stats.intervals import ALPHA, NEAR, Z
 from audit.stats.ratios import differ_on_either_side
 from audit.tasks.outcomes import score_quality
 from audit.tasks.outcomes.changes import at_risk
 from audit.tasks.outcomes.error_gaps import AT_RISK
-from audit.tasks.outcomes.gains import NEAR, Pricing
+from audit.tasks.outcomes.gains import Pricing
 from audit.tasks.outcomes.rates import RATES, Sets
 from audit.tasks.over_time.period_rows import ALL, SetKey, as_array
 from audit.totals.confusion_tables import KINDS, round_significant

@@ -72,7 +72,7 @@ IMPACT = Task(
         "rates",
         "within",
         "over_time",
-        "ratio_changes",
+        "since_previous",
         "approval",
         "selection_policy",
         "about",

@@ -1,0 +1,1 @@
+"""Estimates of an amount: a price, a cost or a duration."""

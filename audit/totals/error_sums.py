@@ -1,0 +1,94 @@
+"""Sums of the errors in estimated amounts, for each set of rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+
+from audit.inputs.table import Frame, Table
+from audit.records.schema import AmountPrices, Amounts, CountedErrors, RatioSums
+from audit.totals.confusion_tables import round_significant
+
+TRUTH, WEIGHT, CASES = nw.col("truth"), nw.col("w"), nw.col("n")
+
+
+@dataclass(frozen=True)
+class ErrorSums:
+    """Its rows have a `place`, the `truth`, the weight `w` of each case, and `n` cases."""
+
+    table: Table
+    prices: AmountPrices
+    relative: bool
+    lean_is_of_truth: bool
+    by_person: bool
+
+    @property
+    def stake(self) -> nw.Expr:
+        """What an error of 1 in one case counts for."""
+        return WEIGHT / TRUTH if self.relative else WEIGHT
+
+    def against(self, rows: Frame, estimate: nw.Expr, rival: nw.Expr) -> dict[int, CountedErrors]:
+        """By place. `rival` is the baseline's amount, or another model's estimate."""
+        high, low, cost = self._errors(estimate)
+        amounts = {
+            "weight": WEIGHT,
+            "too_high": high,
+            "too_low": low,
+            "outcome": WEIGHT * TRUTH,
+            "zeros": WEIGHT * (TRUTH == 0).cast(nw.Float64),
+            "cost": cost,
+            "rival": self._errors(rival)[2],
+        }
+        if self.by_person:
+            summed = {name: each * CASES for name, each in amounts.items()}
+            people = rows.select("place", "person", "n", **summed).group_by("place", "person")
+            units = people.agg(nw.col("n", *amounts).sum()).with_columns(units=nw.lit(1.0))
+        else:
+            units = rows.select("place", "n", units=CASES, **amounts)
+        return {place: self._stored(sums) for place, sums in self._totals(units, list(amounts))}
+
+    def _errors(self, estimate: nw.Expr) -> tuple[nw.Expr, nw.Expr, nw.Expr]:
+        high, low = (e.clip(0, None) * self.stake for e in (estimate - TRUTH, TRUTH - estimate))
+        return high, low, high * self.prices.over + low * self.prices.under
+
+    @property
+    def _level(self) -> str:
+        return "outcome" if self.lean_is_of_truth else "weight"
+
+    def _totals(self, units: Frame, names: list[str]) -> list[tuple[int, dict[str, float]]]:
+        weight, cost, rival, level = map(nw.col, ("weight", "cost", "rival", self._level))
+        saved, lost = (rival - cost).clip(0, None), (cost - rival).clip(0, None)
+        error = nw.col("too_high") - nw.col("too_low")
+        squared = {"weight": weight, "saved": saved, "lost": lost, "error": error}
+        squared |= {"cost": cost, "rival": rival, self._level: level}
+        each = {name: nw.col(name) for name in names} | {"saved": saved, "lost": lost}
+        each |= {f"{name}_squared": value * value for name, value in squared.items()}
+        each |= {"error_level": error * level, "cost_rival": cost * rival}
+        columns = {name: value * nw.col("units") for name, value in each.items()}
+        names = ["n", "units", *columns]
+        sums = units.select("place", "n", "units", **columns).group_by("place")
+        return [
+            (place, dict(zip(names, map(round_significant, values), strict=True)))
+            for place, *values in self.table.fetch(sums.agg(nw.col(*names).sum()))
+        ]
+
+    def _stored(self, sums: dict[str, float]) -> CountedErrors:
+        sums["error"] = round_significant(sums["too_high"] - sums["too_low"])
+
+        def ratio(top: str, bottom: str, products: str) -> RatioSums:
+            names = top, bottom, f"{top}_squared", f"{bottom}_squared", products
+            return RatioSums(
+                **dict(zip(RatioSums.model_fields, (sums[n] for n in names), strict=True))
+            )
+
+        fields: dict[str, Any] = {n: sums[n] for n in ("too_high", "too_low", "outcome", "zeros")}
+        for name in ("weight", "saved", "lost"):
+            fields[name] = Amounts(total=sums[name], squares=sums[f"{name}_squared"])
+        return CountedErrors(
+            n=max(round(sums["n"]), 1),
+            people=round(sums["units"]) if self.by_person else None,
+            baseline_value=0,
+            lean_sums=ratio("error", self._level, "error_level"),
+            cost_sums=ratio("cost", "rival", "cost_rival"),
+            **fields,
+        )
