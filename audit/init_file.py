@@ -20,15 +20,17 @@ from audit.inputs.open_inputs import opened
 from audit.inputs.sources import open_table
 from audit.settings.model import Settings, checked
 from audit.settings.option_syntax import parse_path
+from audit.tasks.registry import choose_kind
 from audit.tasks.task import Job
 from audit.text import lookup, plural, printable, quoted
 
-PLACEHOLDER_COST = "1,4"
+PLACEHOLDER_COST, PLACEHOLDER_FOR_AMOUNTS = "1,4", "over=1,under=1"
 
 
 class Starter(NamedTuple):
     guesses: list[Guess]
     is_impact: bool
+    is_amounts: bool
     first_group: SampleColumn | None
     fault: str  # why a trial run stopped
 
@@ -92,7 +94,7 @@ def _guess_settings(
         name, sample = table.name, FileSample.of(table)
     if not sample.rows:
         raise AuditError(f"{name} has a header but no cases. Check the export.")
-    proposal = Proposal(sample, ask)
+    proposal = Proposal(sample, ask, bool(settings.amount_prices) if "cost" in given else None)
     guesses = [] if proposal.is_impact else [_cost(proposal, given.get("cost"))]
     guesses += proposal.guesses.values()
     if unmatched:
@@ -108,23 +110,33 @@ def _guess_settings(
             rows = f" on {len(sample.rows):,} rows" if len(sample.rows) < sample.file_rows else ""
             fault = f"a trial run{rows} stopped. {fault.replace(copy.name, name)}"
     first = next((c for c in proposal.free if c.name in group.value[:1]), None)
-    return Starter(guesses, proposal.is_impact, first, fault)
+    return Starter(guesses, proposal.is_impact, proposal.is_amounts, first, fault)
 
 
 def _cost(proposal: Proposal, given: list[str] | None) -> Guess:
+    placeholder = PLACEHOLDER_FOR_AMOUNTS if proposal.is_amounts else PLACEHOLDER_COST
+
     def check(costs: list[str]) -> None:
         numbers = [column.name for column in proposal.sample.columns if len(column.distinct)]
-        [spec] = checked(Settings, {"cost": costs}).cost_specs
-        for name in (name for price in spec.prices.values() for name in price.columns):
+        typed = checked(Settings, {"cost": costs})
+        if bool(typed.amount_prices) != proposal.is_amounts:
+            raise AuditError(f"Give the prices in this form: {placeholder}.")
+        for name in (name for spec in typed.cost_specs for name in spec.column_names):
             if not lookup(name, numbers):
                 raise AuditError(f"No column of numbers is called {quoted(name)}.")
 
     if proposal.ask and not given:
         examples = {"1,4": "a miss costs four times as much", "fp=50,fn=amount": "with a column"}
         text = "What does a false alarm cost, and what a miss?"
-        given = proposal.ask(Question(text, examples, PLACEHOLDER_COST, check=check, is_free=True))
+        if proposal.is_amounts:
+            examples = {
+                placeholder: "both alike",
+                "over=1,under=4": "too low costs four times as much",
+            }
+            text = "What does it cost to be one unit too high, and one too low?"
+        given = proposal.ask(Question(text, examples, placeholder, check=check, is_free=True))
     doubt = "" if given else "this is a placeholder, and every finding turns on it."
-    return Guess("cost", given or [PLACEHOLDER_COST], check=doubt)
+    return Guess("cost", given or [placeholder], check=doubt)
 
 
 def _try_run(rows: Path, guesses: list[Guess], kind: str) -> str:
@@ -134,9 +146,8 @@ def _try_run(rows: Path, guesses: list[Guess], kind: str) -> str:
     # The candidates are slower, and no cause of a fault.
     chosen = {g.key: g.value for g in guesses if g.active and g.key != "candidates"}
     try:
-        pipeline.run_job(
-            Job(kind, checked(Settings, chosen | {"skip_rows": 0}), rows, pipeline.now())
-        )
+        settings = checked(Settings, chosen | {"skip_rows": 0})
+        pipeline.run_job(Job(choose_kind(kind, settings), settings, rows, pipeline.now()))
     except AuditError as error:
         return str(error)
     return ""

@@ -18,6 +18,7 @@ from audit.settings.option_syntax import parse_cost
 from audit.stats.costs import Cost
 from audit.text import fold, lookup, quoted, series
 from audit.totals.exact_costs import Priced
+from audit.totals.histograms import cell_at
 
 try:
     from sklearn import metrics, model_selection
@@ -42,12 +43,20 @@ def make_scorer(
     `cost` is `(false_alarm, miss)` or a mapping of `tp`, `fp`, `fn` and `tn`. `positive` is the
     label to flag, exactly as it is in `y`; it is needed unless the labels are 1/0, 1/−1, true/false
     or yes/no. The scorer takes `sample_weight`, directly or after `set_score_request`.
+    For a regressor, `cost` is a mapping of `over` and `under`.
     """
-    prices, *others = map(parse_cost, checked(Settings, {"cost": cost}).cost)
-    if others or metric not in ("cost", "gain", "efficiency"):
+    settings = checked(Settings, {"cost": cost})
+    if len(settings.cost) != 1 or metric not in ("cost", "gain", "efficiency"):
         raise AuditError(
             'A scorer takes one cost structure, and a metric of "cost", "gain" or "efficiency".'
         )
+    for each in settings.amount_prices:
+        if metric == "efficiency" or positive is not None:
+            raise AuditError(
+                'A scorer of amounts takes no positive, and a metric of "cost" or "gain".'
+            )
+        return metrics.make_scorer(_score_amounts, over=each.over, under=each.under, metric=metric)
+    prices = parse_cost(settings.cost[0])
     if metric == "efficiency" and Priced.alike([1, 1, 1, 1], prices).efficiency(prices) is None:
         raise AuditError(
             "Efficiency divides the cost of a perfect classifier by the model's, so it needs a "
@@ -55,6 +64,23 @@ def make_scorer(
             'metric="gain".'
         )
     return _Scorer(prices, metric, positive)
+
+
+def _score_amounts(
+    y_true: Any, predicted: Any, over: float, under: float, metric: str, sample_weight: Any = None
+) -> float:
+    truth, share = np.asarray(y_true, dtype=float).ravel(), under / (over + under)
+
+    def cost_of(estimates: Any) -> float:
+        loss = metrics.mean_pinball_loss(truth, estimates, sample_weight=sample_weight, alpha=share)
+        return float(loss) * (over + under)
+
+    if metric == "cost":
+        return -cost_of(predicted)
+    order = truth.argsort()
+    weights = np.ones(len(truth)) if sample_weight is None else np.asarray(sample_weight)[order]
+    best = truth[order][cell_at(weights, share * weights.sum())]
+    return cost_of(np.full_like(truth, best)) - cost_of(predicted)
 
 
 class _Scorer:
@@ -113,7 +139,11 @@ def compare_estimators(
             f"{series(list(map(quoted, RESERVED)))}."
         )
     used = {fold(str(options.get(key))) for key in ("weight", "id")}
-    cost_specs = checked(Settings, {"cost": cost}).cost_specs
+    if not (cost_specs := checked(Settings, {"cost": cost}).cost_specs):
+        raise AuditError(
+            "compare_estimators is for classifiers, and takes no over or under. Give regressors' "
+            "out-of-fold estimates to audit.compare."
+        )
     used |= {fold(name) for cost_spec in cost_specs for name in cost_spec.column_names}
     options = {"group": [name for name in cases.columns if fold(name) not in used], **options}
     options |= {"cost": cost, "label": "label", "decision": names, "fold": "fold"}

@@ -2,6 +2,7 @@
 
 python -m benchmarks.tournament --worlds 2000 --jobs 2 --out worlds.jsonl
 python -m benchmarks.tournament --world 17
+python -m benchmarks.tournament --amounts --worlds 2000 --jobs 2
 """
 
 import argparse
@@ -10,12 +11,14 @@ import multiprocessing
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import audit
+from benchmarks.amount_worlds import AmountWorld
 from benchmarks.truth import find_truth
-from benchmarks.worlds import OPTIONS, World
+from benchmarks.worlds import World
 
 Played = dict[str, Any]
 FEWEST_TO_RANK = 20  # an option with fewer worlds is not named the worst, unless all have fewer
@@ -29,7 +32,7 @@ class Rate(NamedTuple):
 
     def count(self, played: list[Played]) -> tuple[list[Played], list[Played]]:
         """The worlds with a wrong verdict, and all that this rate is about."""
-        worlds = [each for each in played if "error" not in each and each["truth"][self.among]]
+        worlds = [each for each in played if "error" not in each and each["truth"].get(self.among)]
         return [each for each in worlds if self.is_wrong(each)], worlds
 
 
@@ -43,12 +46,17 @@ RATES = [
     ),
     Rate("sound and ample, not called ready", "ample", lambda w: w["advice"] != "ready", 0.1),
     Rate("smaller harm, called ready", "smaller", lambda w: w["advice"] == "ready", None),
+    Rate("right on amounts that are mostly 0, blamed", "zeros", lambda w: _is_blamed(w), 0.01),
 ]
 
 
-def play(seed: int) -> Played:
+def _is_blamed(world: Played) -> bool:
+    return world["status"] in ("problems", "closer_look")
+
+
+def play(seed: int, amounts: bool = False) -> Played:
     """One world's options, truth and verdict, or the error that its audit ended in."""
-    world = World.draw(seed)
+    world = AmountWorld.draw(seed) if amounts else World.draw(seed)
     frame, settings = world.frame, world.settings
     played = {"seed": seed, "options": world.options, "settings": settings}
     try:
@@ -60,22 +68,24 @@ def play(seed: int) -> Played:
     structure, assessment = stored["structures"][0], stored["assessment"]
     verdict = ("status", "answers", "grounds", "advice", "advice_ground", "cautions", "headline")
     grave = {f["code"] for f in stored["findings"] if f["severity"] in ("warning", "critical")}
+    played |= {key: assessment[key] for key in verdict} | {"findings": sorted(grave)}
+    if isinstance(world, AmountWorld):
+        return played | {"truth": world.truth()}
     return played | {
         "truth": find_truth(world, structure["threshold"]),
         "threshold": structure["threshold"],
         "flagged_share": structure["overall"]["flagged_share"],
-        **{key: assessment[key] for key in verdict},
-        "findings": sorted(grave),
         "has_remedy": any(remedy["recommended"] for remedy in structure["remedies"]),
     }
 
 
-def play_all(seeds: range, jobs: int = 1) -> Iterator[Played]:
+def play_all(seeds: range, jobs: int = 1, amounts: bool = False) -> Iterator[Played]:
+    one = partial(play, amounts=amounts)
     if jobs == 1:
-        yield from map(play, seeds)
+        yield from map(one, seeds)
         return
     with multiprocessing.get_context("spawn").Pool(jobs) as pool:
-        yield from pool.imap(play, seeds, chunksize=5)
+        yield from pool.imap(one, seeds, chunksize=5)
 
 
 def fraction(count: int, total: int) -> str:
@@ -85,6 +95,8 @@ def fraction(count: int, total: int) -> str:
 def describe_rate(rate: Rate, played: list[Played]) -> Iterator[str]:
     """A rate, its worst option, its value under each option, and the seeds that it got wrong."""
     wrong, worlds = rate.count(played)
+    if not worlds:
+        return
     limit = f" (at most {rate.limit:.0%})" if rate.limit else ""
     yield f"\n{rate.title}: {fraction(len(wrong), len(worlds))}{limit}"
     if not wrong:
@@ -97,10 +109,9 @@ def describe_rate(rate: Rate, played: list[Played]) -> Iterator[str]:
     ranked = [option for option in tally if tally[option][1] >= FEWEST_TO_RANK] or list(tally)
     worst = max(ranked, key=lambda option: tally[option][0] / tally[option][1])
     yield f"  worst option: {worst[0]} = {worst[1]}, {fraction(*tally[worst])}"
-    for name, values in OPTIONS.items():
-        cells = [
-            f"{value} {fraction(*tally[name, value])}" for value in values if (name, value) in tally
-        ]
+    for name in worlds[0]["options"]:
+        values = sorted((value for option, value in tally if option == name), key=str)
+        cells = [f"{value} {fraction(*tally[name, value])}" for value in values]
         yield f"    {name:12} {' | '.join(cells)}"
     if rate.among in ("material", "smaller"):
         causes = Counter(" and ".join(world["truth"][rate.among]) for world in wrong)
@@ -140,13 +151,22 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
     parser.add_argument("--out", type=Path, help="a JSON-lines file for each world's result")
     parser.add_argument("--world", type=int, nargs="+", metavar="SEED", help="show only these")
+    parser.add_argument("--amounts", action="store_true", help="models that estimate amounts")
     arguments = parser.parse_args()
     if arguments.world:
         for seed in arguments.world:
-            print(*(f"{key}: {value}" for key, value in play(seed).items()), "", sep="\n")
+            print(
+                *(f"{key}: {value}" for key, value in play(seed, arguments.amounts).items()),
+                "",
+                sep="\n",
+            )
         return
     played = list(
-        play_all(range(arguments.first, arguments.first + arguments.worlds), arguments.jobs)
+        play_all(
+            range(arguments.first, arguments.first + arguments.worlds),
+            arguments.jobs,
+            arguments.amounts,
+        )
     )
     if arguments.out:
         arguments.out.write_text("".join(json.dumps(each) + "\n" for each in played))

@@ -45,6 +45,7 @@ PREDICTED = Hint(
     predic* predit* predett* previs* voorspel*
     przewid* predyk* tahmin* прогноз* 予測* 预测*"""
 )
+ESTIMATE = Hint("estimat* est expected assessed appraised valuation avm fitted modell?ed *schatz*")
 PROBABILITY = Hint(
     """prob probs proba probas probabili* propensity pd p_[01] phat logit log_odds decile
     (risk|model)_score *wahrscheinlichkeit* prawdopodob* sannolikhet kans"""

@@ -8,6 +8,7 @@ import tomlkit
 from audit.errors import AuditError
 from audit.inputs.guess import column_roles, correlations, name_hints
 from audit.inputs.guess import weight_and_count_columns as sizes
+from audit.inputs.guess.amount_columns import guess_amounts
 from audit.inputs.guess.column_evidence import ColumnEvidence
 from audit.inputs.guess.column_roles import ColumnGuess
 from audit.inputs.guess.questions import NONE, Ask, Question
@@ -55,7 +56,10 @@ def _hmda_action(columns: list[SampleColumn]) -> SampleColumn | None:
 
 
 class Proposal:
-    def __init__(self, sample: FileSample, ask: Ask | None = None) -> None:
+    def __init__(
+        self, sample: FileSample, ask: Ask | None = None, of_amounts: bool | None = None
+    ) -> None:
+        """`of_amounts` is what the given prices are for, if any were given."""
         self.sample, self.ask, self.clues = sample, ask, ColumnEvidence(sample.columns)
         self.guesses: dict[str, Guess] = {}
         self.free = list(sample.columns)  # those with no role yet
@@ -67,7 +71,10 @@ class Proposal:
         self.selected: SampleColumn | None = None
         self.positive: list[str] = []
         count = sizes.guess_count(self.free)
-        if not (count.fitting and self._totals(count)):
+        self.is_amounts = of_amounts is not False and self._amounts(bool(of_amounts))
+        if self.is_amounts:
+            self._cases(count)
+        elif not (count.fitting and self._totals(count)):
             self._outcome_and_model()
             self._cases(count)
 
@@ -78,7 +85,7 @@ class Proposal:
         stops = stops or any(fold(c.name) in DEFAULT_COLUMNS.get(key, ()) for c in self.free)
         self._set(key, STOP if stops else "", "", check, active=stops, is_open=True)
 
-    def _column(self, key: str, guess: ColumnGuess) -> SampleColumn | None:
+    def _column(self, key: str, guess: ColumnGuess, is_number: bool = False) -> SampleColumn | None:
         """The column for this key: the user's, or else a clear guess. A doubt becomes a CHECK."""
         seen = {c: self.clues.describe(c, self.two_valued_label) for c in guess.fitting}
         seen = {c: said for c, said in seen.items() if c in self.free}
@@ -86,7 +93,8 @@ class Proposal:
         options = series([f"{quoted(c.name)} ({seen[c]})" for c in seen if c != column], 4, "or")
         check = f"it could {'also ' * bool(column)}be {options}. " * bool(options) + guess.doubt
         if self.ask and key in QUESTIONS and (seen or key not in ("count", "selected")):
-            able = [c for c in self.free if len(c.values if key in HAVE_VALUES else c.distinct) > 1]
+            has_values = key in HAVE_VALUES and not is_number
+            able = [c for c in self.free if len(c.values if has_values else c.distinct) > 1]
             named = {column.name: column for column in [*seen, *able]}
             choices = {name: seen.get(c, c.examples) for name, c in named.items()} | {NONE: ""}
             has_model = self.score or self.decision
@@ -114,6 +122,24 @@ class Proposal:
         choices = {value: plural(rows, "row") for value, rows in column.rows.items()}
         default = ",".join(guess) or list(choices)[-1]
         return self.ask(Question(text, choices, default, several=True, check=leaves_one))
+
+    def _amounts(self, is_sure: bool) -> bool:
+        """Sets the keys of an audit of amounts. False if this is no such file."""
+        label, score = guess_amounts(self.free)
+        if not is_sure and (not score.fitting or column_roles.guess_label(self.clues).is_clear):
+            return False
+        if self.ask and not is_sure:
+            choices = {"amount": "such as a price", "yes-or-no": "such as who will default"}
+            if self.ask(Question("What does the model estimate?", choices, "amount")) != ["amount"]:
+                return False
+        self.is_impact = False
+        self.label, self.score = self._column("label", label, True), self._column("score", score)
+        for key in (key for key in ("label", "score") if not getattr(self, key)):
+            found = self.guesses.get(key)
+            self._leave_open(key, found.check if found else "name this column of amounts.")
+        self._set("relative", True, active=False)
+        self._set("high_is", "adverse", active=False)
+        return True
 
     def _totals(self, count: ColumnGuess) -> bool:
         """Sets the keys of a table of totals. False if this is no such table."""
@@ -267,7 +293,7 @@ class Proposal:
         counted = self._column("count", count)
         splits = sorted((c for c in self.free if c.is_split), key=lambda c: fold(c.name) != "split")
         self._column("split", ColumnGuess(splits, True))
-        if self.decision or self.is_impact:
+        if self.decision or self.is_impact or self.is_amounts:
             return
         self._set("threshold", 0.5, active=False)
         if self.sample.file_rows >= FINE_FROM:
