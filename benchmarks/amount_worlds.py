@@ -123,7 +123,7 @@ class AmountWorld:
         leans = [((s - y) * stake)[side].sum() / level[side].sum() for side in (own, ~own)]
         lean = abs(leans[0] - leans[1]) / (abs(s - y) @ stake / level.sum())
         is_harmed, is_large = o["harm"] != "none", own.mean() > 0.1
-        harms = ["loss"] * (saved < -0.1 and not is_zero) + ["lean"] * int(lean > 0.4)
+        harms = ["loss"] * int(saved < -0.1 and not is_zero) + ["lean"] * int(lean > 0.4)
         harms = harms if is_harmed else []
         smaller = ["lean" if lean > 0.2 else "loss"] * int(
             lean > 0.2 or (saved < 0 and not is_zero)

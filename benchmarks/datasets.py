@@ -113,6 +113,13 @@ CSV_10M_UNEQUAL = Dataset(
         floor(1 + 200 * {_uniform(41)})::INT AS margin,
         floor(1 + 900 * {_uniform(42)})::INT AS loss, 'p' || id * 7919 % 2000000 AS person""",
 )
+CSV_10M_AMOUNTS = Dataset(
+    "10m-amounts.csv",
+    10_000_000,
+    FOUR_AXES,
+    extra=f""", round(100 + 9000 * score, 2) AS estimate,
+        round((100 + 9000 * score) * exp({_uniform(44)} - 0.5), 2) AS amount""",
+)
 CSV_10M_DATED = Dataset(
     "10m-dated.csv",
     10_000_000,

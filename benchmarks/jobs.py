@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import environments
-from benchmarks.datasets import CSV_1M, Dataset
+from benchmarks.datasets import CSV_1M, CSV_10M_AMOUNTS, Dataset
 from benchmarks.timing import Job, run
 
 FIRST_RELEASE = "ab9fa2e"
@@ -33,6 +33,11 @@ class Jobs:
         count = ["--count", "n"] if data.cases_per_row else []
         command = (*AUDIT_RUN, self._file(data), *groups, *count, "--format", output)
         return Job(f"{data.name} to {output}", command)
+
+    def amounts(self) -> Job:
+        job = self.adding(CSV_10M_AMOUNTS, "json", "--label", "amount", "--score", "estimate")
+        command = tuple("over=1,under=4" if word == "1,4" else word for word in job.command)
+        return Job(f"{CSV_10M_AMOUNTS.name} as amounts", command)
 
     def adding(self, data: Dataset, output: str, *options: str | Dataset) -> Job:
         plain = self.audit(data, output)

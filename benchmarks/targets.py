@@ -163,6 +163,14 @@ TARGETS = [
         1.6,
         600,
     ),
+    Target(
+        "amounts",
+        "10 million amounts, against their yes-or-no audit",
+        lambda jobs: [jobs.amounts(), jobs.audit(datasets.CSV_10M_AMOUNTS, "json")],
+        Measure.TIME_RATIO,
+        2,
+    ),
+    _memory("amounts", "the same", lambda jobs: jobs.amounts(), 600),
     *_option(
         "people",
         "10 million rows with `--id`, of 2 million people",

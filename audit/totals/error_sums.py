@@ -21,6 +21,7 @@ class ErrorSums:
     relative: bool
     lean_is_of_truth: bool
     by_person: bool
+    has_counts: bool  # without them, each row is one unit, which saves many multiplications
 
     @property
     def stake(self) -> nw.Expr:
@@ -48,7 +49,7 @@ class ErrorSums:
         return {place: self._stored(sums) for place, sums in self._totals(units, list(amounts))}
 
     def _errors(self, estimate: nw.Expr) -> tuple[nw.Expr, nw.Expr, nw.Expr]:
-        high, low = (e.clip(0, None) * self.stake for e in (estimate - TRUTH, TRUTH - estimate))
+        high, low = (_if_positive(e) * self.stake for e in (estimate - TRUTH, TRUTH - estimate))
         return high, low, high * self.prices.over + low * self.prices.under
 
     @property
@@ -57,14 +58,15 @@ class ErrorSums:
 
     def _totals(self, units: Frame, names: list[str]) -> list[tuple[int, dict[str, float]]]:
         weight, cost, rival, level = map(nw.col, ("weight", "cost", "rival", self._level))
-        saved, lost = (rival - cost).clip(0, None), (cost - rival).clip(0, None)
+        saved, lost = _if_positive(rival - cost), _if_positive(cost - rival)
         error = nw.col("too_high") - nw.col("too_low")
         squared = {"weight": weight, "saved": saved, "lost": lost, "error": error}
         squared |= {"cost": cost, "rival": rival, self._level: level}
         each = {name: nw.col(name) for name in names} | {"saved": saved, "lost": lost}
         each |= {f"{name}_squared": value * value for name, value in squared.items()}
         each |= {"error_level": error * level, "cost_rival": cost * rival}
-        columns = {name: value * nw.col("units") for name, value in each.items()}
+        is_many = self.has_counts and not self.by_person
+        columns = {name: value * CASES if is_many else value for name, value in each.items()}
         names = ["n", "units", *columns]
         sums = units.select("place", "n", "units", **columns).group_by("place")
         return [
@@ -92,3 +94,8 @@ class ErrorSums:
             cost_sums=ratio("cost", "rival", "cost_rival"),
             **fields,
         )
+
+
+def _if_positive(value: nw.Expr) -> nw.Expr:
+    """As `clip(0)`, and quicker in DuckDB."""
+    return (value + value.abs()) * 0.5

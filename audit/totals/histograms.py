@@ -19,9 +19,9 @@ Histogram = dict[str, Floats]  # each cell's `low`, `high` and sums, in rising o
 
 def histograms(sets: RowSets, value: nw.Expr, **sums: nw.Expr) -> dict[int, Histogram]:
     """In cells that grow with the size of the value, so that one outlier crowds no others."""
-    logs = value.abs().clip(1e-300, None).log() * (_cells_for(sets) / USUAL_SPAN)
-    sign = (value > 0).cast(nw.Float64) - (value < 0).cast(nw.Float64)
-    return _count(sets, sets.placed(), sign * (logs.floor() + 1e6), value, sums)
+    logs = (value.abs() + 1e-300).log() * (_cells_for(sets) / USUAL_SPAN)
+    cell = nw.when(value < 0).then(-1.0).otherwise(1.0) * (logs.floor() + 1e6)
+    return _count(sets, sets.placed(), cell, value, sums)
 
 
 def cell_at(weights: Floats, wanted: float) -> int:

@@ -204,7 +204,8 @@ class ParsedRows:
             yield RowFault(layout.id, nw.col("person") == "", why)
         if truth := layout.truth:
             why = f", but an amount is a number, with no currency sign and {PLAIN_NUMBERS[5:]}."
-            yield RowFault(truth, is_empty(truth), f", but each case needs its true amount. {DROP}")
+            is_missing = number(truth).is_null() & is_empty(truth)  # the first test is the quicker
+            yield RowFault(truth, is_missing, f", but each case needs its true amount. {DROP}")
             yield RowFault(truth, _outside(truth, -LARGEST_AMOUNT), f"{why} {fix}")
             for score in filter(None, layout.scores):
                 is_huge = (number(score).abs() > LARGEST_AMOUNT).fill_null(False)

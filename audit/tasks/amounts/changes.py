@@ -18,9 +18,9 @@ from audit.records.schema import (
 )
 from audit.records.schema.subgroup_keys import fields, identity, members, only_key
 from audit.settings.model import Settings
-from audit.stats.intervals import ALPHA, holm
+from audit.stats.intervals import holm
 from audit.tasks.amounts.declines import COST, find_declines, sums_of
-from audit.tasks.amounts.figures import lean_unit
+from audit.tasks.amounts.figures import lean_unit, level_for
 from audit.tasks.method import Method
 from audit.tasks.over_time.look_back import describe_previous
 
@@ -87,7 +87,8 @@ def _compare(
 
     def change(at: int) -> dict[str, Any]:
         old, new = pairs[at]
-        kind = "worse" if worse[at] < ALPHA else "better" if better[at] < ALPHA else "same"
+        level = level_for(new)
+        kind = "worse" if worse[at] < level else "better" if better[at] < level else "same"
         is_new_loss = kind == "worse" and new.evidence == "confirmed_below" and old.gain >= 0
         return _row("new_loss" if is_new_loss else kind, old, new, min(worse[at], better[at]))
 

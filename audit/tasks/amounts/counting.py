@@ -61,7 +61,8 @@ class Estimates(Counting):
     def sums(self, prices: AmountPrices) -> ErrorSums:
         relative = self._row_rules.relative
         of_truth = self.lean_scale == "share" and not relative
-        return ErrorSums(self._main.table, prices, relative, of_truth, self.has_repeated_people)
+        units = self.has_repeated_people, bool(self._main.count)
+        return ErrorSums(self._main.table, prices, relative, of_truth, *units)
 
     def axes(self) -> Iterator[RowSets]:
         return each_axis(self.tally, self.rows, self.shown)

@@ -23,6 +23,7 @@ from audit.stats.sum_ratios import as_array, contrast, ratio_of
 from audit.tasks.criteria import Criteria
 
 MATERIAL_LEAN, CLOSE_LEAN = 0.2, 0.4  # of the mean error
+ZEROS_ALPHA = 0.0005  # where a few large amounts carry the total, a test is far from exact
 
 
 def gains(sets: Sequence[CountedSaving], family: Sequence[bool]) -> list[dict[str, Any]]:
@@ -79,6 +80,11 @@ def _is_zero(each: CountedErrors) -> bool:
     return is_half or each.baseline_value == 0
 
 
+def level_for(figures: AmountFigures) -> float:
+    """Returns the level at which to test its lean."""
+    return ZEROS_ALPHA if figures.mostly_zero else ALPHA
+
+
 def lean_unit(overall: CountedErrors) -> float:
     """Returns the mean error, on the scale of the lean."""
     return (overall.too_high + overall.too_low) / (overall.lean_sums.bottom or 1)
@@ -127,7 +133,7 @@ def _with_leans(
     reach = scipy.special.stdtrit(test.freedom, 1 - ALPHA / 2) * test.error
     for i, p in zip(tested, p_values, strict=True):
         difference, reference = test.difference[i], references.get(subgroups[i].axis)
-        confirmed = p < ALPHA and abs(difference) >= MATERIAL_LEAN * unit > 0
+        confirmed = p < level_for(subgroups[i]) and abs(difference) >= MATERIAL_LEAN * unit > 0
         uneven = LeanTest(
             reference=None if reference is None else subgroups[reference].group,
             rest_lean=float(ratio_of(rivals[i])),
