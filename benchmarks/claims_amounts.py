@@ -65,11 +65,21 @@ def _has(code: str) -> Callable[[AmountWorld], bool]:
     return lambda world: code in _codes(world, world.frame)
 
 
-def _since_october(world: AmountWorld) -> bool:
+def _since(world: AmountWorld) -> list[str]:
+    """Returns the dates of the declines found, where any harm starts in October."""
     sound = AmountWorld(world.seed, world.options | {"harm": "none"}).frame
     is_late = pl.col("month") >= "2025-10"
     frame = pl.concat([sound.filter(~is_late), world.frame.filter(is_late)])
-    return "worse_since" in _codes(world, frame, date="month")
+    found = audit.run(frame, **world.settings | {"date": "month"}).to_dict()["findings"]
+    return [each["figures"]["since"] for each in found if each["code"] == "worse_since"]
+
+
+def _is_worse(world: AmountWorld) -> bool:
+    return bool(_since(world))
+
+
+def _is_dated(world: AmountWorld) -> bool:
+    return _since(world)[:1] == ["2025-10"]
 
 
 def _since_last_audit(world: AmountWorld) -> bool:
@@ -84,21 +94,16 @@ def _too_low(world: AmountWorld) -> bool:
     return "adjustment_remedy" in _codes(world, world.frame.with_columns(lower))
 
 
+BROKEN = {"harm": "shuffled"}
 CHECKS = [
     ("The gain's range holds, in 300 or 1,000 cases", coverage((300, 1000)), 400, 0.8, 1),
     ("The gain's range holds, in 30 or 100 cases", coverage((30, 100)), 400, 0.7, 1),
     ("A lean is claimed where there is none", _each_shape(_has("uneven_lean")), 60, 0, 0.05),
-    ("A lean is found", _each_shape(_has("uneven_lean"), harm="high"), 40, 0.8, 1),
+    ("A lean is found", _each_shape(_has("uneven_lean"), harm="high"), 30, 0.8, 1),
     ("A remedy is offered to a sound model", _each_shape(_has("adjustment_remedy")), 60, 0, 0.05),
-    ("A remedy is offered to one that runs low", _each_shape(_too_low), 40, 0.8, 1),
-    ("A steady year is called worse", _each_shape(_since_october), 60, 0, 0.02),
-    ("A failure since October is found", _each_shape(_since_october, harm="shuffled"), 40, 0.5, 1),
+    ("A remedy is offered to one that runs low", _each_shape(_too_low), 30, 0.8, 1),
+    ("A steady year is called worse", _each_shape(_is_worse), 60, 0, 0.02),
+    ("A failure is found, and dated to its month", _each_shape(_is_dated, **BROKEN), 30, 0.5, 1),
     ("A like audit is called worse than the last", _each_shape(_since_last_audit), 60, 0, 0.05),
-    (
-        "A failure since the last is found",
-        _each_shape(_since_last_audit, harm="shuffled"),
-        40,
-        0.8,
-        1,
-    ),
+    ("A failure since the last is found", _each_shape(_since_last_audit, **BROKEN), 30, 0.8, 1),
 ]

@@ -24,6 +24,7 @@ from tests.inputs.samples import (
 )
 from tests.inputs.test_dates_and_fields import FIELDS, nested_counts
 from tests.support import EXAMPLE
+from tests.tasks.amounts import test_figures as amounts
 from tests.tasks.outcomes import test_discovery as discovery
 from tests.tasks.outcomes import test_unequal_cases as unequal
 from tests.tasks.selection.test_applications import check_stages
@@ -214,3 +215,9 @@ def test_short_dates_and_published_totals(spark, case_file):
     result = audit.impact(totals, **options).to_dict()
     assert [(s["selected"], s["n"]) for s in result["subgroups"]] == [(651, 1800), (804, 2000)]
     assert result["unknown"] == [{"axis": "sex", "n": 300, "chosen": None}]
+
+
+def test_amounts(to_spark):
+    frame, options = amounts.homes(600), amounts.MIXED | {"group": "sex", "period": "quarter"}
+    expected = amounts.close_to(amounts.figures(amounts.run(frame, **options)))
+    assert amounts.figures(amounts.run(to_spark(frame), **options)) == expected

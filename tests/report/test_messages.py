@@ -21,8 +21,8 @@ def test_every_sentence_compiles_and_has_a_code_of_its_own(path):
     assert all(compile_macro(sources[code]).module.sentence for code in codes)
 
 
-@pytest.mark.parametrize("task", ["outcomes", "selection"])
-def test_every_code_that_is_concluded_has_a_sentence(task):
+@pytest.mark.parametrize(("task", "fewest"), [("outcomes", 15), ("selection", 15), ("amounts", 5)])
+def test_every_code_that_is_concluded_has_a_sentence(task, fewest):
     paths = [
         *(ROOT / "audit" / "conclude").glob(f"{task}*/*.py"),
         *ROOT.glob(f"audit/conclude/{task}*.py"),
@@ -33,5 +33,5 @@ def test_every_code_that_is_concluded_has_a_sentence(task):
     firsts = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("say", "finding")]
     choices = (c for n in firsts for c in ([n.body, n.orelse] if isinstance(n, ast.IfExp) else [n]))
     codes = {node.value for node in choices if isinstance(node, ast.Constant)}
-    assert len(codes) > 15
+    assert len(codes) > fewest
     assert codes - {code for topic in TOPICS for code in macro_sources(task, topic)} == set()

@@ -1,6 +1,6 @@
 """Counting amounts: the shared count checks the rows, and further passes sum their errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -20,7 +20,7 @@ from audit.totals.error_sums import CASES, TRUTH, WEIGHT, ErrorSums
 from audit.totals.plan import Draft
 from audit.totals.row_sets import RowSets, each_axis
 from audit.totals.score_bins import Cuts
-from audit.totals.subgroups import Subgroups
+from audit.totals.subgroups import NO_SUBGROUPS
 
 MOST_EXACT_ROWS = 1_000_000
 FEWEST_IN_A_TENTH = 10
@@ -30,11 +30,12 @@ class Estimates(Counting):
     def __init__(self, tables: Sequence[Table], draft: Draft, row_rules: RowRules) -> None:
         # The mean amount of a few cases would all but give theirs away.
         self.fewest = max(row_rules.merge_below or 0, FEWEST_SHOWN)
-        super().__init__(tables, draft, row_rules)
+        super().__init__(tables, draft, replace(row_rules, merge_below=self.fewest))
         halves = row_rules.holdout or (0.5 if self._main.id else None)
         self.tally = self._tally([Cuts.at([], None) for _ in draft.plan.models], halves)
         self.plan, self.rows = self._settle_plan(), self.rows_of("test")
         self.least_truth, self.least_estimates = self._survey_amounts()
+        self.shown = self._choose_shown(self.unpooled()).by_value()
 
     def rows_of(self, split: str) -> Frame:
         """With the weight `w` of each case, and `n` cases. A validation file may hold them."""
@@ -43,16 +44,9 @@ class Estimates(Counting):
         n = CASES.cast(nw.Float64) if layout.count else nw.lit(1.0, nw.Float64)
         return rows.with_columns(n=n, w=WEIGHT if layout.weight else nw.lit(1.0, nw.Float64))
 
-    @property
-    def shown(self) -> Subgroups:
-        if self.plan.axes not in self._shown:
-            subgroups = self._choose_shown(self.unpooled()).pooled(self.fewest, self._count_people)
-            self._shown[self.plan.axes] = subgroups.by_value()
-        return self._shown[self.plan.axes]
-
-    @cached_property
-    def _shown(self) -> dict[object, Subgroups]:
-        return {}
+    def drop_default_axes(self, names: Collection[str], reason: str) -> None:
+        super().drop_default_axes(names, reason)
+        self.shown = self._choose_shown(self.unpooled()).by_value()
 
     @property
     def lean_scale(self) -> Literal["share", "amount"]:
@@ -98,7 +92,7 @@ class Estimates(Counting):
     @cached_property
     def cases_each(self) -> int:
         """How many test cases a person has, on average."""
-        everyone = self._count_people(self.shown.only([]))[0]
+        everyone = self._count_people(NO_SUBGROUPS)[0]
         return -(-self.tally.meanings.cases("test") // everyone)
 
     def describe(self) -> Data:
@@ -116,7 +110,7 @@ class Estimates(Counting):
         totals = nw.col(*names).min(), count_of(~TRUTH.is_in([0.0, 1.0])).alias("others")
         [(least, *estimates, others)] = table.fetch(self.rows.filter(WEIGHT > 0).select(*totals))
         column = f"Column {quoted(self.plan.label or '')} of {table.name}"
-        if least is None or self._count_people(Subgroups({}, {}))[0] < self.fewest:
+        if least is None or self._count_people(NO_SUBGROUPS)[0] < self.fewest:
             raise AuditError(
                 f"{column} has under {self.fewest} test cases (or people) of any weight, too few "
                 "to show without giving their amounts away. Add cases."

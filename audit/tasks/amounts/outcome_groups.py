@@ -32,7 +32,8 @@ class Span(NamedTuple):
 
 
 def refuse_or_pass_over(cases: Estimates) -> None:
-    cases.drop_default_axes(found := set(_cut_axes(cases)), "cut from the label")
+    if found := set(_cut_axes(cases)):
+        cases.drop_default_axes(found, "cut from the label")
     for axis in sorted(found & {name.axis for name in cases.shown.named}):
         raise AuditError(
             f"The groups of {quoted(axis)} are bands of {quoted(cases.plan.label or '')}, the true "

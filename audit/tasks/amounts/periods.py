@@ -21,7 +21,7 @@ from audit.records.schema.subgroup_keys import fields, members
 from audit.stats.change_points import divide, least_z, split
 from audit.stats.costs import Floats
 from audit.stats.intervals import NEAR, Z
-from audit.stats.sum_ratios import PRODUCTS, TOP_SQUARES, ratio_of, spread_of
+from audit.stats.sum_ratios import PRODUCTS, TOP_SQUARES, WEIGHT, ratio_of, spread_of
 from audit.tasks.amounts.counting import Estimates
 from audit.tasks.amounts.declines import COST, LEAN, find_declines, sums_of
 from audit.tasks.amounts.figures import figures, gains, lean_unit
@@ -85,8 +85,12 @@ def _find_shifts(
     found = find_declines(before, after, axes, lean_unit(lead.overall), by_cost=True)
     z = found.z * (np.minimum(*split(sizes)) >= min_n)[..., None]
     z[[each.mostly_zero for each in wholes], :, COST] = 0
-    for place, measure in np.argwhere(z.max(axis=1) > least_z(z.size)).tolist():
-        cut, own = int(z[place, :, measure].argmax()), known[keys[place]]
+    passes = z > least_z(z.size)
+    # A failure also widens the spread, so the largest z tends to come early. Least squares don't.
+    balance = divide(before * after, before + after)[..., WEIGHT]
+    fit = passes * balance * (ratio_of(after) - ratio_of(before)) ** 2
+    for place, measure in np.argwhere(passes.any(axis=1)).tolist():
+        cut, own = int(fit[place, :, measure].argmax()), known[keys[place]]
         start = min(at for at in own if at > cut)
         earlier, later = ([r for at, r in own.items() if (at > cut) == s] for s in (False, True))
         (then, cost_then), (now, cost) = _gain(earlier), _gain(later)
