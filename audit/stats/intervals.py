@@ -112,6 +112,8 @@ class Terms:
         units, _ = as_equal(weights, np.zeros(len(sets)))
         n = np.maximum(right + wrong, units)
         doubt = doubt_of_weights(units, np.array([each.size for each in sets], dtype=float))
+        decided = np.maximum(right + wrong, 1)
+        doubt = doubt * doubt_of_prices(decided, n / np.minimum(decided, n))
         scale = n / [weight.total for weight in weights]
         return cls(*(each[None] for each in (right, wrong, reward, penalty, n, scale, doubt)))
 
