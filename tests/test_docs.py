@@ -15,6 +15,7 @@ import audit
 from benchmarks.claims_periods import make_year
 from tests.records.keys import PASSPHRASE, Authority
 from tests.support import EXAMPLE, ROOT, in_terminal
+from tests.tasks.amounts.cases import homes
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -47,6 +48,9 @@ def folder(tmp_path):
         tmp_path / "next-quarter.csv", index=False
     )
     monthly_cases().to_csv(tmp_path / "decisions.csv", index=False)
+    homes(1000).rename(columns={"label": "price", "score": "estimate"}).to_csv(
+        tmp_path / "homes.csv", index=False
+    )
     Authority(tmp_path / "ca.pem").issue(tmp_path / "reviewer.p12", "A reviewer")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     return tmp_path

@@ -103,7 +103,10 @@ def check_rows(parsed: ParsedRows, cells: list[CountCell]) -> None:
     """Refuses bad values within one table. Train rows may hold anything."""
     layout = parsed.layout
     if not cells:
-        raise AuditError(f"{layout.table.name} has a header but no cases. Check the export.")
+        weighed = " of any weight" if layout.truth and layout.weight else ""
+        raise AuditError(
+            f"{layout.table.name} has a header but no cases{weighed}. Check the export."
+        )
     splits = spellings((cell for cell in cells if cell.axis == cell.variant == 0), "split")
     if layout.split:
         unknown = {value: n for value, n in splits.items() if fold(value) not in SPLITS}

@@ -102,6 +102,8 @@ class ParsedRows:
         numeric += [layout.selected, layout.truth]
         for column in dict.fromkeys(filter(None, [*numeric, *self.numbers])):
             frame = layout.notation(column).apply(table, frame, column)
+        if layout.truth and layout.weight:  # or one case among such rows would be shown alone
+            frame = frame.filter((number(layout.weight) != 0).fill_null(True))
         if layout.id:
             frame = frame.with_columns(person=trimmed(layout.id))
         if layout.count:

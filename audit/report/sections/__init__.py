@@ -4,6 +4,7 @@ A section that needs arithmetic also has a module of the same name here, with a 
 `Section` that is named after it. Its template sees that as `section`.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
@@ -49,6 +50,7 @@ class Section:
         fmt, overall = self.context.fmt, self.lead.overall
         size = max(abs(overall.cost), abs(overall.baseline)) * fmt.scale
         places = 0 if size >= 1000 else 2 if fmt.money else 1
+        places -= math.floor(math.log10(size)) if 0 < size < 1 else 0
         return numbers.fixed(value * fmt.scale, places, signed)
 
     def gain(self, value: float | None) -> Cell:

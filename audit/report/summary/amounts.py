@@ -58,7 +58,8 @@ def _chart(context: ReportContext, most: int) -> Chart:
     rows = [_row(context, "", words.everyone(), context.case.lead.overall)]
     rows += [_row(context, names.axis(s), names.group(s), s) for s in shown]
     plot, lean = (Heading(words.column(code), words.unit(code)) for code in ("saving", "lean"))
-    return Chart(words.title(), plot, [lean], rows, words.note(shown))
+    ticks = () if any(row.mark for row in rows) else (0,)
+    return Chart(words.title(), plot, [lean], rows, words.note(shown), round_values=ticks)
 
 
 def _row(context: ReportContext, section: str, name: str, each: AmountFigures) -> ChartRow:
@@ -68,7 +69,8 @@ def _row(context: ReportContext, section: str, name: str, each: AmountFigures) -
     point = _shares(ends, each.baseline) if tone != "faint" else None
     is_leaning = each in case.leaning
     lean = "" if each.evidence == "too_small" else say.phrases.off(each.lean)
-    tone = "unsure" if tone == "good" and is_leaning else tone
+    if tone == "good" and case.record.assessment.answers["overall"] == "problem":
+        tone = "unsure"
     name, verdict = shorten(name, LONGEST_NAME), say.phrases.how_sure(each)
     return ChartRow(section, name, each.n, point, verdict, tone, [Bar(lean, None, is_leaning)])
 

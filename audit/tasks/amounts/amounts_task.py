@@ -84,7 +84,9 @@ def _structure(
 
     def judged() -> dict[str, Any]:
         overall, *sets = (found[place] for place in range(len(names) + 1))
-        return judge(overall, names, sets, criteria, bool(settings.merge_below))
+        return judge(
+            overall, names, sets, criteria, bool(settings.merge_below), cases.least_truth < 0
+        )
 
     charted = {s.key for s in amounts_to_chart(judged()["subgroups"])}
     wanted = {EVERYONE, *(place for place, name in enumerate(names, 1) if name.key in charted)}
@@ -124,7 +126,9 @@ def derive(record: AmountAudit, settings: Settings, method: Method) -> AmountAud
     criteria, structures = Criteria.of(settings, record.provenance.plan, method), []
     for each in record.structures:
         names, pools = list(map(only_key, each.subgroups)), bool(settings.merge_below)
-        again = each.model_copy(update=judge(each.overall, names, each.subgroups, criteria, pools))
+        is_signed = each.lean_scale == "amount"
+        found = judge(each.overall, names, each.subgroups, criteria, pools, is_signed)
+        again = each.model_copy(update=found)
         remedy = each.remedy and Adjustment(**dict(each.remedy) | gains([each.remedy], [True])[0])
         switches = each.switches and _switches(again, each.switches)
         structures.append(again.model_copy(update={"remedy": remedy, "switches": switches}))

@@ -19,7 +19,7 @@ from audit.records.schema import (
 from audit.records.schema.subgroup_keys import fields, identity, members, only_key
 from audit.settings.model import Settings
 from audit.stats.intervals import holm
-from audit.tasks.amounts.declines import COST, find_declines, sums_of
+from audit.tasks.amounts.declines import find_declines, sums_of
 from audit.tasks.amounts.figures import lean_unit, level_for
 from audit.tasks.method import Method
 from audit.tasks.over_time.look_back import describe_previous
@@ -79,9 +79,9 @@ def _compare(
     pairs = [(overall, lead.overall), *((before[identity(s.parts)], s) for s in matched)]
     then, now = (np.array([[sums_of(each)] for each in side]) for side in zip(*pairs, strict=True))
     axes = [[place + 1 for place in own] for own in members(matched).values()]
+    terms = axes, lean_unit(lead.overall), [not (a.mostly_zero or b.mostly_zero) for a, b in pairs]
     sides = (then, now), (now, then)
-    z = np.array([find_declines(*s, axes, lean_unit(lead.overall), True).z[:, 0] for s in sides])
-    z[:, [any(each.mostly_zero for each in pair) for pair in pairs], COST] = 0
+    z = np.array([find_declines(*s, *terms).z[:, 0] for s in sides])
     p_values = np.minimum(4 * scipy.special.ndtr(-z.max(axis=2)), 1)  # two measures, each way
     worse, better = (np.array([p[0], *holm(p[1:])]) for p in p_values)
 

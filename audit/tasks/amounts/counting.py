@@ -62,7 +62,7 @@ class Estimates(Counting):
         return each_axis(self.tally, self.rows, self.shown)
 
     def errors(self, sets: RowSets, model: int, prices: AmountPrices) -> dict[int, CountedErrors]:
-        """Returns each set's errors beside those of its own baseline, if it has any weight."""
+        """Returns each set's errors beside those of its own baseline."""
         sums, share = self.sums(prices), prices.under / (prices.over + prices.under)
         is_exact = self.tally.main.rows <= MOST_EXACT_ROWS
         best = histograms.quantiles(sets, TRUTH, sums.stake * CASES, share, is_exact)
@@ -72,14 +72,12 @@ class Estimates(Counting):
         return {
             place: each.model_copy(update={"baseline_value": best[place]})
             for place, each in found.items()
-            if each.weight.squares
         }
 
     def tenths(self, sets: RowSets, model: int) -> dict[int, tuple[Tenth, ...]]:
         estimate, weight = nw.col(f"s{model}"), WEIGHT * CASES
         sums = {"estimate": estimate * weight, "outcome": TRUTH * weight}
         fewest = max(self.fewest, FEWEST_IN_A_TENTH) * self.cases_each
-        sets = replace(sets, rows=sets.rows.filter(WEIGHT > 0))
         found = histograms.histograms(sets, estimate, n=CASES, w=weight, **sums)
         return {
             place: tuple(
@@ -108,11 +106,11 @@ class Estimates(Counting):
         table, models = self._main.table, range(len(self.plan.models))
         names = ["truth", *(f"s{model}" for model in models)]
         totals = nw.col(*names).min(), count_of(~TRUTH.is_in([0.0, 1.0])).alias("others")
-        [(least, *estimates, others)] = table.fetch(self.rows.filter(WEIGHT > 0).select(*totals))
+        [(least, *estimates, others)] = table.fetch(self.rows.select(*totals))
         column = f"Column {quoted(self.plan.label or '')} of {table.name}"
-        if least is None or self._count_people(NO_SUBGROUPS)[0] < self.fewest:
+        if self._count_people(NO_SUBGROUPS)[0] < self.fewest:
             raise AuditError(
-                f"{column} has under {self.fewest} test cases (or people) of any weight, too few "
+                f"{column} has under {self.fewest} test cases (or people), too few "
                 "to show without giving their amounts away. Add cases."
             )
         if not others:

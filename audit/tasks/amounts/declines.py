@@ -32,9 +32,13 @@ def sums_of(errors: CountedErrors) -> Floats:
 
 
 def find_declines(
-    before: Floats, after: Floats, axes: Sequence[Sequence[int]], lean_unit: float, by_cost: bool
+    before: Floats,
+    after: Floats,
+    axes: Sequence[Sequence[int]],
+    lean_unit: float,
+    by_cost: Sequence[bool],
 ) -> Declines:
-    """`axes` has the places of each axis's subgroups. Without `by_cost`, only leans are tested."""
+    """`axes` has the places of each axis's subgroups. `by_cost` says which sets costs can judge."""
     test, then, now = contrast(after, before), ratio_of(before), ratio_of(after)
     z = -scipy.special.ndtri(scipy.special.stdtr(test.freedom, -abs(test.t)))
     way = np.stack([np.ones_like(now[..., COST]), np.sign(now[..., LEAN])], axis=-1)
@@ -42,7 +46,9 @@ def find_declines(
     is_worse = rise > least
     # The baseline's cost falls where amounts grow more alike, which is no fault of the model.
     old, new = (divide(s[..., COST, TOP], s[..., LEAN, BOTTOM]) for s in (before, after))
-    is_worse[..., COST] &= (new > (1 + NEAR) * old) & by_cost
+    is_priced = np.array(by_cost)[:, None]
+    is_worse[..., COST] &= (new > (1 + NEAR) * old) & is_priced
+    is_worse[..., LEAN] &= (new > old) | ~is_priced  # unequal prices call for some lean
     is_worse[..., LEAN] &= abs(now[..., LEAN]) > abs(then[..., LEAN])
     for own in map(list, axes):  # nor is a new mix of unchanged subgroups
         stakes = after[own, ..., BOTTOM] * (before[own, ..., BOTTOM] > 0)

@@ -49,12 +49,13 @@ def gains(sets: Sequence[CountedSaving], family: Sequence[bool]) -> list[dict[st
 
 
 def figures(
-    sets: Sequence[CountedErrors], family: Sequence[bool], overall: CountedErrors
+    sets: Sequence[CountedErrors], family: Sequence[bool], overall: CountedErrors, is_signed: bool
 ) -> list[AmountFigures]:
     found = []
     for each, gain in zip(sets, gains(sets, family), strict=True):
         weight, lean = each.weight.total, each.lean_sums
-        baseline, mostly_zero = each.cost_sums.bottom / weight, any(map(_is_zero, (each, overall)))
+        baseline = each.cost_sums.bottom / weight
+        mostly_zero = _is_zero(each, is_signed) or _is_zero(overall, is_signed)
         if mostly_zero and gain["evidence"] not in ("above", "too_small"):
             gain["evidence"] = "not_judged"
         reach = max(-gain["gain_low"], gain["gain_high"])
@@ -73,11 +74,11 @@ def figures(
     return found
 
 
-def _is_zero(each: CountedErrors) -> bool:
-    """True if the baseline amount is 0 or, within luck, half of the amounts are."""
+def _is_zero(each: CountedErrors, is_signed: bool) -> bool:
+    """True if half of the amounts are 0, within luck, or the baseline is 0 and none is less."""
     luck = Z * each.weight.squares**0.5 / 2
     is_half = each.zeros >= max(each.weight.total / 2 - luck, each.weight.total / 4)
-    return is_half or each.baseline_value == 0
+    return is_half or (each.baseline_value == 0 and not is_signed)
 
 
 def level_for(figures: AmountFigures) -> float:
@@ -96,6 +97,7 @@ def judge(
     sets: Sequence[CountedErrors],
     criteria: Criteria,
     judges_pools: bool,
+    is_signed: bool,
 ) -> dict[str, Any]:
     """Returns a structure's `overall` and `subgroups`."""
     counted = [
@@ -104,11 +106,13 @@ def judge(
     ]
     subgroups = [
         AmountSubgroup(**dict(name), **dict(each), counted=c, protected=criteria.protects(name))
-        for name, each, c in zip(names, figures(sets, counted, overall), counted, strict=True)
+        for name, each, c in zip(
+            names, figures(sets, counted, overall, is_signed), counted, strict=True
+        )
     ]
     references = criteria.named_references(names, counted)
     return {
-        "overall": figures([overall], [True], overall)[0],
+        "overall": figures([overall], [True], overall, is_signed)[0],
         "subgroups": tuple(_with_leans(subgroups, references, lean_unit(overall))),
     }
 
@@ -153,13 +157,20 @@ def _with_leans(
 def _mark_echoes(
     subgroups: list[AmountSubgroup], axis: list[int], sums: Floats, unit: float
 ) -> None:
-    """One group that runs high makes the others seem low. Each is held against those still left."""
-    left = sums[axis].sum(axis=0)
-    for rank, i in enumerate(sorted(axis, key=lambda i: lean_rank(subgroups[i], by_size=True))):
+    """One group that runs high makes the others seem low. Each is held against those still left,
+    without any that is far off on too few cases to be sure.
+    """
+    usual = np.median([subgroups[i].lean or 0 for i in axis])
+    unsure = [i for i in axis if not ((test := subgroups[i].uneven) and test.confirmed)]
+    leans = {i: subgroups[i].lean for i in unsure}
+    odd = [i for i, lean in leans.items() if lean is None or abs(lean - usual) > CLOSE_LEAN * unit]
+    taken = set(odd if len(axis) - len(odd) > 1 else ())
+    left = sums[[i for i in axis if i not in taken]].sum(axis=0)
+    for i in sorted(axis, key=lambda i: lean_rank(subgroups[i], by_size=True)):
         if (uneven := subgroups[i].uneven) and uneven.confirmed:
-            test = contrast(sums[i], left - sums[i])
-            if not rank or (abs(test.difference) >= MATERIAL_LEAN * unit and abs(test.t) > Z):
-                left = left - sums[i]
+            again = contrast(sums[i], left - sums[i])
+            if not taken or (abs(again.difference) >= MATERIAL_LEAN * unit and abs(again.t) > Z):
+                left, taken = left - sums[i], taken | {i}
             else:
                 echo = uneven.model_copy(update={"is_echo": True})
                 subgroups[i] = subgroups[i].model_copy(update={"uneven": echo})

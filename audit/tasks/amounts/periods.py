@@ -54,7 +54,7 @@ def derive_periods(
 ) -> dict[str, Any]:
     """Returns the result's `periods` and `timeline`."""
     errors = [row.errors for row in stored if row.errors]
-    found = figures(errors, [False] * len(errors), lead.overall)
+    found = figures(errors, [False] * len(errors), lead.overall, lead.lean_scale == "amount")
     keys = {"gain", "gain_low", "gain_high", "lean"}
     rows = [
         row.model_copy(update=each.model_dump(include=keys))
@@ -82,9 +82,9 @@ def _find_shifts(
         sums[..., TOP_SQUARES : PRODUCTS + 1, :] *= _design_effect(sums[0], lead)[:, None, None]
     before, after = (np.moveaxis(side, -1, 1) for side in split(sums))
     axes = [[place + 1 for place in own] for own in members(lead.counted).values()]
-    found = find_declines(before, after, axes, lean_unit(lead.overall), by_cost=True)
+    by_cost = [not each.mostly_zero for each in wholes]
+    found = find_declines(before, after, axes, lean_unit(lead.overall), by_cost)
     z = found.z * (np.minimum(*split(sizes)) >= min_n)[..., None]
-    z[[each.mostly_zero for each in wholes], :, COST] = 0
     passes = z > least_z(z.size)
     # A failure also widens the spread, so the largest z tends to come early. Least squares don't.
     balance = divide(before * after, before + after)[..., WEIGHT]

@@ -34,7 +34,7 @@ def spoiled(column, value):
         (BANDED, {"group": "band"}, '"band" are bands of "label"'),
         (HOMES.assign(label=HOMES.index % 2), {}, "only 0 and 1.*--cost 1,4"),
         (HOMES.head(4), {}, "under 5 test cases"),
-        (HOMES.assign(w=0), {"weight": "w"}, "under 5 test cases"),
+        (HOMES.assign(w=0), {"weight": "w"}, "no cases of any weight"),
         (HOMES, {"cost": "over=1"}, "needs over and under"),
         (HOMES, {"cost": "over=0,under=1"}, "above 0"),
         (HOMES, {"cost": "over=w,under=1"}, "not a finite number"),

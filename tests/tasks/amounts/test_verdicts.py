@@ -38,12 +38,12 @@ SITUATIONS = {
         "problems",
         "worse than one amount for every",
     ),
-    "all low": (scaled(HOMES, HOMES.w > 0, 0.6), {}, "problems", "set too low for these prices"),
+    "all low": (scaled(HOMES, HOMES.w > 0, 0.6), {}, "problems", "set too low overall"),
     "zeros": (
         CLAIMS,
         {"cost": "over=1,under=4"},
         "not_enough_evidence",
-        "so many true amounts are 0",
+        "many true amounts are zero",
     ),
     "leaked": (LEAKED, {}, "closer_look", "too good to be true"),
     "missing": (MISSING, {"drop_incomplete": True}, "closer_look", "region south"),
@@ -176,3 +176,44 @@ def test_a_small_round_of_the_tournament():
     for rate in (rate for rate in tournament.RATES if rate.limit):
         wrong, worlds = rate.count(played)
         assert worlds and not wrong, rate.title
+
+
+def test_a_model_that_took_the_remedy_is_not_called_worse():
+    before = run(homes(6000, seed=1), cost="over=1,under=4")
+    mended = scaled(HOMES, HOMES.w > 0, lead(before)["remedy"]["value"])
+    assert assessment(run(mended, cost="over=1,under=4", previous=before))["advice"] == "ready"
+
+
+def test_signed_amounts_whose_median_is_0_can_show_a_loss():
+    late = np.random.default_rng(0).normal(0, 15, len(HOMES)).round()
+    result = run(HOMES.assign(label=late, score=-2 * late))
+    assert lead(result)["overall"]["baseline_value"] == 0
+    assert assessment(result)["status"] == "problems"
+
+
+def test_rows_of_no_weight_hide_no_lone_case():
+    frame = HOMES.assign(w=HOMES.w.mask(SOUTH & (SOUTH.cumsum() > 1), 0))
+    assert "south" not in by_name(run(frame, weight="w"))
+
+
+def test_a_small_sure_lean_is_never_called_about_right():
+    random = np.random.default_rng(0)
+    label = random.normal(290, 5, len(HOMES))
+    frame = HOMES.assign(label=label, score=random.normal(label, 0.5) + SOUTH)
+    assert re.search(r"runs 0.3\d% high for region south", assessment(run(frame))["headline"])
+
+
+def test_a_group_of_zeros_puts_no_blame_on_the_others():
+    told = assessment(run(HOMES.assign(label=HOMES.label.mask(SOUTH, 0)), group="region"))
+    assert (told["marked"], told["advice"]) == ([], "not_ready")
+
+
+def test_the_headline_names_a_reference_that_is_the_further_off():
+    told = assessment(run(scaled(HOMES, SOUTH, 1.4), reference="region=south"))
+    assert re.search(r"runs lower for region \w+ than for region south", told["headline"])
+
+
+def test_tables_keep_the_digits_of_small_amounts(tmp_path):
+    result = run(HOMES.assign(label=HOMES.label / 1e5, score=HOMES.score / 1e5))
+    page = result.save(tmp_path / "small.html").read_text("utf-8")
+    assert f">{lead(result)['overall']['baseline']:.5f}<" in page
