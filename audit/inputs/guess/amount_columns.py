@@ -34,4 +34,4 @@ def _link(truth: SampleColumn, estimate: SampleColumn) -> float:
     if both.sum() < FEWEST_VALUES or not np.ptp(ranks, axis=1).all():
         return 0
     low, high = sorted(abs(column.numbers[both]).mean() for column in (truth, estimate))
-    return float(np.corrcoef(ranks)[0, 1]) if high < LIKE_SCALE * low else 0
+    return float(np.asarray(np.corrcoef(ranks))[0, 1]) if high < LIKE_SCALE * low else 0

@@ -79,9 +79,12 @@ def _compare(
     pairs = [(overall, lead.overall), *((before[identity(s.parts)], s) for s in matched)]
     then, now = (np.array([[sums_of(each)] for each in side]) for side in zip(*pairs, strict=True))
     axes = [[place + 1 for place in own] for own in members(matched).values()]
-    terms = axes, lean_unit(lead.overall), [not (a.mostly_zero or b.mostly_zero) for a, b in pairs]
+    unit, by_cost = (
+        lean_unit(lead.overall),
+        [not (a.mostly_zero or b.mostly_zero) for a, b in pairs],
+    )
     sides = (then, now), (now, then)
-    z = np.array([find_declines(*s, *terms).z[:, 0] for s in sides])
+    z = np.array([find_declines(*s, axes, unit, by_cost).z[:, 0] for s in sides])
     p_values = np.minimum(4 * scipy.special.ndtr(-z.max(axis=2)), 1)  # two measures, each way
     worse, better = (np.array([p[0], *holm(p[1:])]) for p in p_values)
 
