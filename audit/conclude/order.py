@@ -96,15 +96,13 @@ def is_problem(loss: Figures | AmountFigures) -> bool:
     return loss.evidence == "confirmed_below" and not loss.near_baseline
 
 
-def loss_rank(subgroup: Subgroup | AmountSubgroup, structure: Structure | AmountStructure) -> Rank:
+def loss_rank(subgroup: Subgroup | AmountSubgroup, structure: Any) -> Rank:
     """A sort key for any subgroups, worst first: by evidence, and then by the least loss that
     the range allows, as a share of what the baseline's mistakes cost.
     """
     evidence, loses = EVIDENCE[subgroup.evidence], subgroup.gain < 0
     is_solid = subgroup.evidence.endswith("below")
-    stake = _baseline_mistakes(subgroup, structure) or _baseline_mistakes(
-        structure.overall, structure
-    )
+    stake = structure.baseline_mistakes(subgroup) or structure.baseline_mistakes(structure.overall)
     return (
         not is_problem(subgroup),
         not (is_solid and subgroup.protected),
@@ -113,17 +111,6 @@ def loss_rank(subgroup: Subgroup | AmountSubgroup, structure: Structure | Amount
         (subgroup.gain_high if loses else subgroup.gain) / (stake or 1),
         *subgroup.key,
     )
-
-
-def _baseline_mistakes(figures: Figures | AmountFigures, structure: Any) -> float:
-    """Returns the baseline's cost per case, less what right decisions would cost."""
-    if isinstance(figures, AmountFigures):
-        return figures.baseline
-    cells, prices = figures.weights, structure.cost
-    positive, negative = cells.tp + cells.fn, cells.fp + cells.tn
-    least = figures.sums.least if figures.sums else prices.tp * positive + prices.tn * negative
-    mistakes = figures.baseline - least / (positive + negative)
-    return mistakes if mistakes > 1e-9 * abs(figures.baseline) else 0
 
 
 def worst_first(structure: Structure) -> list[Subgroup]:

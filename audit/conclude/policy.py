@@ -245,9 +245,7 @@ def waiver(
     lapses = {
         "expired": request.until < today,
         "other_version": request.version is not None and request.version != version,
-        "under_floor": floor is not None
-        and isinstance(subgroup, Subgroup | AmountSubgroup)
-        and subgroup.gain < floor,
+        "under_floor": floor is not None and getattr(subgroup, "gain", floor) < floor,
     }
     status = next((status for status, applies in lapses.items() if applies), "active")
     return Waiver.model_validate(dict(request) | dict(only_name(subgroup)) | {"status": status})

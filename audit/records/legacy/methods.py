@@ -5,9 +5,8 @@ from dataclasses import replace
 from audit.conclude.advice import ADVICE
 from audit.conclude.outcomes.situation import Situation
 from audit.conclude.status import answered
-from audit.errors import AuditError
 from audit.records.legacy import answers, findings, impact, order, policy, ranges, statistics
-from audit.records.schema import AmountAudit, AnyRecord, Audit, Impact
+from audit.records.schema import AnyRecord, Audit, Impact, PricedRecord
 from audit.report.context import ReportContext
 from audit.report.stored_text import add_headline
 from audit.settings.model import Settings
@@ -15,10 +14,8 @@ from audit.tasks.method import Method
 from audit.tasks.registry import TASKS
 
 
-def conclude(record: AnyRecord, settings: Settings) -> AnyRecord:
+def conclude(record: PricedRecord | Impact, settings: Settings) -> AnyRecord:
     """Returns the result with its own method's answers, policy and findings."""
-    if isinstance(record, AmountAudit):
-        raise AuditError("no earlier method had audits of amounts")
     if isinstance(record, Impact):
         verdict = policy.judge_impact(record, settings)
         assessment = answered({"impact": impact.rules(record)})
@@ -28,8 +25,8 @@ def conclude(record: AnyRecord, settings: Settings) -> AnyRecord:
         assessment = answers.assess(record.lead, rivals, bool(record.data.doubts))
     record = record.model_copy(update={"assessment": assessment, "policy": verdict})
     found = impact.find(record) if isinstance(record, Impact) else findings.find(record, settings)
-    record = add_advice(record.model_copy(update={"findings": tuple(found)}), settings)
-    return add_headline(ReportContext(record, settings))
+    advised = add_advice(record.model_copy(update={"findings": tuple(found)}), settings)
+    return add_headline(ReportContext(advised, settings))
 
 
 def add_advice(record: AnyRecord, settings: Settings) -> AnyRecord:

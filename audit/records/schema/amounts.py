@@ -146,6 +146,9 @@ class AmountStructure(Value):
         """A subgroup of each."""
         return list({subgroup.axis: subgroup for subgroup in self.subgroups}.values())
 
+    def baseline_mistakes(self, figures: AmountFigures) -> float:
+        return figures.baseline
+
     def is_in_money(self, has_unit: bool) -> bool:
         return not self.relative
 

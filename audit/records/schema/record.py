@@ -144,6 +144,7 @@ class Impact(Record):
 class AmountAudit(Record):
     """A model that estimates an amount, at each pair of prices; or several, at one pair."""
 
+    format_version: Literal[3] = Field(alias="schema", default=3)
     kind: Literal["amounts"] = "amounts"
     structures: tuple[AmountStructure, ...] = Field(min_length=1)
     champion: str | None = Field(default=None, description="In a comparison, the model in use.")

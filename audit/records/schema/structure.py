@@ -157,6 +157,14 @@ class Structure(CountedStructure):
     def counted(self) -> list[Subgroup]:
         return [subgroup for subgroup in self.subgroups if subgroup.counted]
 
+    def baseline_mistakes(self, figures: Figures) -> float:
+        """Returns the baseline's cost per case, less what right decisions would cost."""
+        cells, prices = figures.weights, self.cost
+        positive, negative = cells.tp + cells.fn, cells.fp + cells.tn
+        least = figures.sums.least if figures.sums else prices.tp * positive + prices.tn * negative
+        mistakes = figures.baseline - least / (positive + negative)
+        return mistakes if mistakes > 1e-9 * abs(figures.baseline) else 0
+
     def is_in_money(self, has_unit: bool) -> bool:
         least = min(self.cost.fp - self.cost.tn, self.cost.fn - self.cost.tp)
         return bool(has_unit or self.cost_columns or least >= LARGE_PRICE)
