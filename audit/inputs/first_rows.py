@@ -15,6 +15,7 @@ from audit.stats.grids import ScoreRange
 from audit.text import NO_VALUE
 
 SAMPLE_ROWS = 20_000
+SPACES = " \xa0\u202f"
 SAMPLE_CELLS = 400_000
 # Two numbers in one cell, as a list, an array, or the struct in which Spark ML stores a vector.
 PAIR_OPENS, PAIR_CLOSES = r"^(?:\{.*values\W+\[|\s*[\[({])\s*", r"\s*[\])}]+\s*$"
@@ -27,6 +28,11 @@ PAIR_ROUNDING = 0.011
 def thousands(mark: str) -> str:
     """A pattern for numbers such as 1,234, whose mark may or may not be a decimal one."""
     return rf"^\s*-?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$"
+
+
+def grouped(signs: str, mark: str) -> str:
+    """A pattern for numbers that may have one of these signs between their thousands."""
+    return rf"^ *[-+]?([1-9][0-9]{{0,2}}([{signs}][0-9]{{3}})+|[0-9]+)([{mark}][0-9]+)? *$"
 
 
 def number(column: str) -> nw.Expr:
@@ -43,6 +49,8 @@ class Notation:
     percent: bool = False
     entry: int | None = None  # where a cell holds both classes' probabilities, the one to read
     labels: tuple[str, ...] = ()  # where a cell lists labels with their chances, those to add up
+    currency: str = ""  # a sign to leave out
+    grouping: str = ""  # the signs that may stand between thousands
 
     def apply(self, table: Table, frame: Frame, column: str) -> Frame:
         dtype, target = table.types[column], f"{column}_number"
@@ -98,6 +106,11 @@ class Notation:
     def _rewritten(self, written: nw.Expr) -> nw.Expr:
         if self.decorated:
             written = written.str.strip_chars(" \xa0").str.replace_all("−", "-", literal=True)
+        if self.currency:
+            written = written.str.replace(self.currency, "", literal=True).str.strip_chars(SPACES)
+        if self.grouping and self.mark:
+            fits = written.str.contains(grouped(self.grouping, self.mark))
+            written = nw.when(fits).then(written).str.replace_all(f"[{self.grouping}]", "")
         if self.percent:  # among percentages, a bare 5 may be 5% or 500%
             marked = nw.when(written.str.contains(r"%\s*$|^\s*0\s*$")).then(written)
             written = marked.str.replace_all("[ \xa0\u202f]*%", "e-2")

@@ -9,6 +9,7 @@ import numpy as np
 from audit.errors import AuditError
 from audit.inputs.first_rows import Notation, notation
 from audit.inputs.label_values import SPLITS, canonical
+from audit.inputs.money_notation import money_notation
 from audit.inputs.periods import Calendar
 from audit.inputs.sources import DEFAULT_LABELS, default_label
 from audit.inputs.table import Frame, Table, text
@@ -156,6 +157,8 @@ class Layout:
             written = notation(self.table, column)
             if self.label:
                 written = written.of_class(self.table, self.label, self.row_rules.positive)
+            elif self.truth and column in (self.truth, *self.scores):
+                written = money_notation(self.table, column, written)
             self._notations[column] = written
         return self._notations[column]
 

@@ -205,7 +205,10 @@ class ParsedRows:
             why = ", but each case needs an id. Fill them in, or leave them out with --where."
             yield RowFault(layout.id, nw.col("person") == "", why)
         if truth := layout.truth:
-            why = f", but an amount is a number, with no currency sign and {PLAIN_NUMBERS[5:]}."
+            why = (
+                ", but an amount is a number. Write all in one way and one currency, and with no "
+                "thousands separator that could be a decimal mark."
+            )
             is_missing = number(truth).is_null() & is_empty(truth)  # the first test is the quicker
             yield RowFault(truth, is_missing, f", but each case needs its true amount. {DROP}")
             yield RowFault(truth, _outside(truth, -LARGEST_AMOUNT), f"{why} {fix}")

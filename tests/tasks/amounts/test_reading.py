@@ -4,6 +4,7 @@ import tomllib
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.linear_model import LinearRegression
 
@@ -26,7 +27,10 @@ def spoiled(column, value):
         (spoiled("label", "0"), {"relative": True}, '"0" in 1 row, but --relative divides'),
         (spoiled("label", "unsold"), {}, '"unsold" in 1 row, but an amount is a number'),
         (spoiled("label", "inf"), {}, '"inf" in 1 row, but an amount is a number'),
-        (spoiled("label", "$1,200"), {"drop_incomplete": True}, "no currency sign"),
+        (spoiled("label", "about 900"), {"drop_incomplete": True}, "an amount is a number"),
+        (HOMES.assign(label=["$350,000", "$95"] * 200), {}, "could be a decimal mark"),
+        (HOMES.assign(label=["$350", "€95"] * 200), {}, "one currency"),
+        (HOMES.assign(label=["1,350.50"] * 399 + ["13,50"]), {}, '"13,50" in 1 row'),
         (spoiled("label", ""), {}, "needs its true amount.*--drop-incomplete"),
         (spoiled("score", "inf"), {}, "a score is a finite number"),
         (spoiled("score", "1e90"), {}, "too large for an estimate"),
@@ -72,6 +76,35 @@ def test_an_option_with_no_meaning_is_refused_by_name(option):
         audit.AuditError, match=f"takes no --{next(iter(option)).replace('_', '-')}"
     ):
         run(HOMES, **option)
+
+
+@pytest.mark.parametrize(
+    ("form", "signs", "places"),
+    [
+        ("{}", ",.", 2),
+        ("{}", ".,", 2),
+        ("{}", "\xa0,", 2),
+        ("{}", "'.", 2),
+        ("{}", " .", 0),
+        ("${}", ",.", 0),
+        ("{} €", ".,", 2),
+        ("£{}", ["", "."], 2),
+    ],
+)
+def test_amounts_as_people_write_them(form, signs, places, saved):
+    def written(value):
+        return form.format(f"{value:,.{places}f}".translate(dict(zip(b",.", signs, strict=True))))
+
+    columns = ["label", "score"]
+    plain = HOMES.assign(**(HOMES[columns] * 777 - 1e5).round(places))
+    frame = plain.assign(**plain[columns].map(written))
+    for data in (
+        saved(frame.to_csv(index=False).encode(), "homes.csv"),
+        pl.DataFrame(frame.to_dict("list")),
+    ):
+        assert run(data).subgroups.cost.tolist() == pytest.approx(
+            run(plain).subgroups.cost.tolist()
+        )
 
 
 def test_a_default_group_that_is_cut_from_the_label_is_passed_over():
