@@ -11,6 +11,7 @@ from pypdf.generic import IndirectObject, StreamObject
 import audit
 from tests.samples import FORMAT_1
 from tests.support import COMPAS, EXAMPLE, ROOT, command, shared
+from tests.tasks.amounts import cases as amounts
 
 USER = "quillfeather"
 
@@ -50,6 +51,7 @@ def test_two_processes_write_the_same_bytes_which_name_no_folder_or_user(tmp_pat
 REPORTS = {
     "example": lambda: audit.run(cost=(1, 4)),
     "compas": lambda: audit.run(shared("data/compas/compas_counts.csv"), cost=(1, 4), **COMPAS),
+    "amounts": lambda: amounts.run(amounts.homes(), date="day"),
     "policy": lambda: audit.load(FORMAT_1 / "audit.json"),
     "comparison": lambda: audit.load(FORMAT_1 / "comparison.json"),
 }

@@ -7,6 +7,7 @@ import pytest
 import audit
 from tests.records.keys import PASSPHRASE, Authority
 from tests.support import page_texts, summary_of
+from tests.tasks.amounts import cases as amounts
 
 RUN = {"cost": "1,4", "threshold": 0.2, "group": "channel"}
 IMPACT = {"score": "score", "threshold": 0.2, "flag_is": "favourable", "group": "channel"}
@@ -63,3 +64,17 @@ def test_conditions_are_a_caution_even_where_nothing_changed(sign):
 def test_a_report_that_was_sent_back_is_no_approval(sign):
     signed = sign(audit.run(cases(0), **RUN), "send-back")
     assert audit.run(cases(0), **RUN, previous=signed).to_dict()["approval"] is None
+
+
+def test_amounts_are_held_against_their_approval(sign, cli, tmp_path):
+    result = sign(
+        amounts.run(amounts.homes(20_000)), "conditions", "--conditions", "Revalue in May"
+    )
+    assert cli("verify", result, "--trust", "ca.pem").status == 0
+    for seed, factor in enumerate((0.975, 0.95, 0.925), 1):
+        frame = amounts.homes(20_000, seed)
+        result = amounts.run(frame.assign(score=frame.score * factor), previous=result)
+        assert result.to_dict()["changes"]["overall"]["change"] == "same"
+    assert result.to_dict()["since_approval"]["overall"]["change"] == "worse"
+    assert "worse than when it was approved" in summary_of(result).headline
+    assert cli("verify", result.save(tmp_path / "last.pdf")).status == 0
