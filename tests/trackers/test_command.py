@@ -13,6 +13,7 @@ import audit
 from tests.records.keys import PASSPHRASE, Authority
 from tests.samples import FORMAT_1
 from tests.support import EXAMPLE, ROOT, page_texts, summary_of
+from tests.tasks.amounts import cases as amounts
 from tests.trackers.servers import TOKEN, GitLab, Jira
 
 REPORT = FORMAT_1 / "audit.pdf"
@@ -38,6 +39,14 @@ def test_attaching_twice_leaves_one_pdf_and_one_comment(server, cli):
         assert said in ran.out
     assert [content for _, content in server.files] == [REPORT.read_bytes()]
     assert len(server.comments) == 1
+
+
+def test_an_audit_of_amounts_is_attached(server, cli, tmp_path):
+    homes = amounts.homes()
+    result = amounts.run(amounts.scaled(homes, homes.region == "south", 1.3))
+    report = result.save(tmp_path / "homes.pdf")
+    assert cli("attach", report, "--to", server.origin + server.page).status == 0
+    assert "high for region south" in server.comments[0]
 
 
 def test_a_dry_run_shows_the_verdict_and_findings_with_no_token_or_connection(
