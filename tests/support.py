@@ -8,6 +8,7 @@ import select
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,9 @@ def in_terminal(command, folder, keys):
             while select.select([ours], [], [], 120)[0] and (more := os.read(ours, 4096)):
                 shown += more
                 if shown.endswith(b"]: "):
-                    os.write(ours, next(keys).encode())
+                    if (key := next(keys)) == "\x03":
+                        time.sleep(1)  # `input` misses a signal between its prompt and its read
+                    os.write(ours, key.encode())
         return process.wait(30), shown.decode()
     finally:
         process.kill()
