@@ -4,10 +4,12 @@ import os
 from datetime import UTC, datetime
 
 from audit.errors import AuditError
+from audit.inputs.group_chances import settle_chances
 from audit.inputs.open_inputs import opened
 from audit.records import stored
 from audit.records.schema import AnyRecord
 from audit.report.stored_text import add_text
+from audit.settings.command_checks import check_estimated
 from audit.settings.model import Settings
 from audit.tasks.checks.all_checks import add_checks
 from audit.tasks.method import Method
@@ -30,7 +32,14 @@ def run_job(job: Job) -> AnyRecord:
     )
     recorded = job.repeats and job.repeats.provenance.plan
     with opened(job.data, job.validation, job.join, reading) as given:
-        draft = plan.Draft(recorded) if recorded else plan.draft(given.tables, models, settings)
+        given, chances = settle_chances(given, settings.chance_axes)
+        for axis in (axis for axis in chances if axis.estimated):
+            check_estimated(settings, axis.axis, job.previous is not None)
+        draft = (
+            plan.Draft(recorded)
+            if recorded
+            else plan.draft(given.tables, models, chances, settings)
+        )
         record = task.count(job, given, draft)
     if task.look_back and job.repeats:
         record = record.model_copy(update={key: getattr(job.repeats, key) for key in KEYS})

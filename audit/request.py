@@ -29,7 +29,7 @@ from audit.tasks.task import Job
 
 EXAMPLE = Path(str(resources.files("audit.inputs") / "example" / "inspections.csv"))
 # Either flag of a pair replaces the settings file's choice of both.
-ALTERNATIVES = [{"score", "decision", "selected"}, {"holdout", "validation"}]
+ALTERNATIVES = [{"score", "decision", "selected", "amount"}, {"holdout", "validation"}]
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from audit.cli.options import (
 )
 from audit.cli.run import report
 
-# Those that `purposes` refuses. Importing it would slow the help.
+# Those that `command_checks` refuses. Importing it would slow the help.
 NOT_HERE = "cost label positive candidates holdout validation volume discover champion fold"
-NOT_HERE += " weight checklist capacity matures"
+NOT_HERE += " weight checklist capacity matures relative"
 
 
 def _options(
@@ -38,7 +38,12 @@ def _options(
         Text, option(None, "WORD", "Is a flag (1, yes, a high score) favourable or adverse?")
     ] = None,
     within: Annotated[
-        Text, option(GROUPS, "COLUMN", "Also compare like with like, as within each job.")
+        Texts, option(GROUPS, "COLUMN", "Also compare like with like, as within each job.")
+    ] = None,
+    control: Annotated[Texts, option(GROUPS, "COLUMN", "Allow for it; repeat it.")] = None,
+    amount: Annotated[Text, option(COLUMNS, "COLUMN", "Compare amounts, such as prices.")] = None,
+    high_is: Annotated[
+        Text, option(GROUPS, "WORD", "A high amount: adverse or favourable.")
     ] = None,
     exclude_under: Annotated[
         Text, option(GROUPS, "SHARE", "Give no ratio to smaller subgroups: 2%.")

@@ -81,6 +81,9 @@ def audit_options(
         bool | None, option(THRESHOLD, "", "Low scores are flagged.", "--lower-is-flagged")
     ] = None,
     protected: Annotated[Texts, option(GROUPS, "AXIS", "An axis that the law protects.")] = None,
+    chances: Annotated[
+        Texts, option(GROUPS, "LIST", "Estimated groups: race:Black=p_b,White=p_w.")
+    ] = None,
     unknown: Annotated[Texts, option(GROUPS, "VALUE", "A group that means not known.")] = None,
     relative: Annotated[
         bool | None, option(GROUPS, "", "Amounts: price errors in percent.", "--relative")

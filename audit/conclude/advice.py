@@ -14,6 +14,7 @@ ADVICE: dict[str, Advice] = {
     "check_caution": "conditions",
     "clear": "ready",
     "rates_are_clear": "ready",
+    "amounts_are_clear": "ready",
 }
 
 Reservations = Iterable[tuple[str, bool]]  # a ground, and whether it applies

@@ -4,6 +4,7 @@ from typing import Literal
 
 from audit.records.schema import (
     AmountFigures,
+    AmountGroup,
     AmountSubgroup,
     Change,
     Difference,
@@ -16,6 +17,7 @@ from audit.records.schema import (
 from audit.stats.intervals import ALPHA
 
 FOUR_FIFTHS = 0.8
+MATERIAL_DIFFERENCE = 0.2  # of the standard deviation of an amount
 COIN_TOSS = 0.5  # the AUC of a score that says nothing
 
 Certainty = Literal[
@@ -29,6 +31,7 @@ Certainty = Literal[
     "about_the_same",
     "better",
     "looks_worse",
+    "worse_by_one_reading",
     "cannot_tell",
 ]
 LikeWithLike = Literal["remains", "hidden", "reversed", "gone", "even", "unclear"]
@@ -40,6 +43,8 @@ def certainty(figures: Figures | AmountFigures) -> Certainty:
         return figures.evidence
     if isinstance(figures, Subgroup) and figures.turns_on_missing:
         return "cases_missing"
+    if isinstance(figures, Subgroup) and figures.scaled and figures.scaled.alone == "loss":
+        return "likely_worse" if figures.evidence == "likely_below" else "worse_by_one_reading"
     if figures.evidence == "confirmed_below":
         return "slightly_worse" if figures.near_baseline else "clearly_worse"
     if figures.evidence == "likely_below":
@@ -89,7 +94,7 @@ def highest_ratio(own: Subgroup, reference: Subgroup, flag_is_good: bool) -> flo
 
 def has_overall_gap(subgroup: ImpactSubgroup) -> bool:
     """True if its selection rate, over all strata, is clearly different or under four fifths."""
-    return subgroup.confirmed or is_under(subgroup.impact_ratio)
+    return subgroup.confirmed or subgroup.one_reading or is_under(subgroup.impact_ratio)
 
 
 def is_close(subgroup: ImpactSubgroup) -> bool:
@@ -106,6 +111,8 @@ def shows_on_adverse_side(subgroup: ImpactSubgroup) -> bool:
 
 def selection_certainty(subgroup: ImpactSubgroup) -> str:
     """Returns how its selection rate compares with the reference's, and how sure that is."""
+    if subgroup.one_reading:
+        return "one_reading"
     if subgroup.confirmed and shows_on_adverse_side(subgroup):
         return "clearly_lower"
     return _ratio_certainty(subgroup.impact_ratio, is_close(subgroup), subgroup.confirmed)
@@ -144,6 +151,34 @@ def like_with_like(subgroup: ImpactSubgroup) -> LikeWithLike | None:
     )
     is_covered = subgroup.sums and subgroup.sums.n >= subgroup.n / 2
     return "gone" if is_close and is_covered else "unclear"
+
+
+def after_controls(subgroup: ImpactSubgroup | AmountGroup) -> str | None:
+    """Returns what the controls make of its gap, or None without them. They never clear one."""
+    if not (left := subgroup.controlled):
+        return None
+    if left.trouble or not left.confirmed:
+        return left.trouble or "unclear"
+    if isinstance(subgroup, ImpactSubgroup):
+        was_seen = has_overall_gap(subgroup)
+    else:
+        was_seen = subgroup.confirmed or subgroup.one_reading
+    if not was_seen:
+        return "hidden"
+    return "remains" if left.gap_left * left.raw_gap > 0 else "reversed"
+
+
+def has_gap_left(subgroup: ImpactSubgroup | AmountGroup) -> bool:
+    return bool(subgroup.controlled and subgroup.controlled.confirmed)
+
+
+def amount_certainty(group: AmountGroup) -> str:
+    """Returns how its mean compares with the reference's, and how sure that is."""
+    if group.one_reading:
+        return "one_reading"
+    if group.confirmed:
+        return "clearly_higher" if (group.difference or 0) > 0 else "clearly_lower"
+    return "similar" if group.close else "cannot_tell"
 
 
 def is_solid_loss(figures: Figures | AmountFigures) -> bool:

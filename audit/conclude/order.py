@@ -5,10 +5,11 @@ the cautious end of their range, so that a few unlucky cases don't outrank a sur
 """
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from audit.conclude.certainty import (
+    has_gap_left,
     has_overall_gap,
     highest_ratio,
     is_under,
@@ -17,7 +18,10 @@ from audit.conclude.certainty import (
     like_with_like,
 )
 from audit.records.schema import (
+    Alternative,
+    Alternatives,
     AmountFigures,
+    AmountGroup,
     AmountStructure,
     AmountSubgroup,
     Dropped,
@@ -41,8 +45,8 @@ from audit.records.schema import (
 )
 from audit.text import fold, is_unknown
 
-Kind = Literal["loss", "pocket", "gap", "low_ratio", "worse", "worse_off"]
-S = TypeVar("S", Subgroup, ImpactSubgroup, AmountSubgroup)
+Kind = Literal["loss", "pocket", "gap", "low_ratio", "one_reading", "worse", "worse_off"]
+S = TypeVar("S", Subgroup, ImpactSubgroup, AmountSubgroup, AmountGroup)
 Rank = tuple[float | str, ...]
 EVIDENCE = {"confirmed_below": 0, "likely_below": 1, "unclear": 2, "above": 2, "too_small": 3}
 EVIDENCE["not_judged"] = 4
@@ -242,20 +246,48 @@ def selection_rank(subgroup: ImpactSubgroup) -> Rank:
         low, high = within.low, within.high
     cautious = min(1 if high is None else high, 1 / low if low and low > 1 else math.inf)
     return (
-        not (subgroup.counted and (has_overall_gap(subgroup) or view == "hidden")),
+        not (subgroup.counted and _has_any_gap(subgroup)),
         not subgroup.counted,
         not subgroup.protected,
         not (subgroup.confirmed or (within is not None and within.confirmed)),
         view == "gone",
+        not has_overall_gap(subgroup) and view != "hidden",
         cautious,
         *subgroup.key,
     )
 
 
 def selection_gaps(record: Impact) -> list[ImpactSubgroup]:
-    """Returns those with a gap overall or within strata, worst first."""
-    found = (s for s in record.judged if has_overall_gap(s) or like_with_like(s) == "hidden")
-    return sorted(found, key=selection_rank)
+    """Returns those with a gap overall, within strata or at equal controls, worst first."""
+    return sorted(filter(_has_any_gap, record.judged), key=selection_rank)
+
+
+def _has_any_gap(s: ImpactSubgroup) -> bool:
+    return has_overall_gap(s) or like_with_like(s) == "hidden" or has_gap_left(s)
+
+
+def amount_rank(group: AmountGroup) -> Rank:
+    """A sort key for any groups, with the surest gap in a mean amount first."""
+    least = 0 if group.low is None or group.high is None else max(group.low, -group.high)
+    return (
+        not (group.confirmed or group.one_reading),
+        not group.counted,
+        group.difference is None,
+        not group.protected,
+        not group.confirmed,
+        -float(f"{least:.6g}"),
+        *group.key,
+    )
+
+
+def largest_first(explained: Mapping[str, float]) -> list[tuple[str, float]]:
+    """Returns each control with its part of a gap, the largest in size first."""
+    return sorted(explained.items(), key=lambda pair: (-abs(pair[1]), pair[0]))
+
+
+def best_alternatives(found: Alternatives) -> list[Alternative]:
+    """Returns the models tried: the fairer ones first, and then by their lowest ratio."""
+    return sorted(found.tried, key=lambda each: (not each.fairer, -each.lowest_ratio))
 
 
 def cheapest_first(models: Sequence[Model]) -> list[Model]:

@@ -43,9 +43,43 @@ AT_LEAST = {
 
 def judge_audit(record: Audit, settings: Settings) -> Verdict | None:
     """Returns the verdict on the first cost structure, or None where the policy has no rule."""
-    policy, structure = settings.policy, record.lead
-    cost = settings.cost_specs[0].cost(structure.cost)
-    waivers, waived = stand_waivers(record, settings, structure.subgroups)
+    waivers, waived = stand_waivers(record, settings, record.lead.subgroups)
+    rules = _audit_rules(record.lead, settings, waived)
+    if any(subgroup.scaled for subgroup in record.lead.subgroups):
+        scaled = record.lead.model_copy(
+            update={"subgroups": [*map(_scaled, record.lead.subgroups)]}
+        )
+        rules = _by_both_readings(rules, _audit_rules(scaled, settings, waived))
+    return _with_last_rules(record, settings.policy, rules, waivers, waived)
+
+
+def _scaled(subgroup: Subgroup) -> Subgroup:
+    """Returns an estimated group with the figures of its scaled reading."""
+    if not (reading := subgroup.scaled):
+        return subgroup
+    test = subgroup.unequal
+    if test and reading.rate is not None and reading.rest_rate is not None:
+        test = test.model_copy(update={"rate": reading.rate, "rest_rate": reading.rest_rate})
+    update = {"gain": reading.gain, "impact_ratio": reading.impact_ratio, "unequal": test}
+    return subgroup.model_copy(update=update)
+
+
+def _by_both_readings(weighted: list[Rule], scaled: list[Rule]) -> list[Rule]:
+    """A rule on which the two readings differ is inconclusive, with the graver one's figures."""
+    return [
+        first
+        if first.outcome == second.outcome
+        else (second if first.outcome == "pass" else first).model_copy(
+            update={"outcome": "inconclusive"}
+        )
+        for first, second in zip(weighted, scaled, strict=True)
+    ]
+
+
+def _audit_rules(
+    structure: Structure, settings: Settings, waived: set[tuple[str, str]]
+) -> list[Rule]:
+    policy, cost = settings.policy, settings.cost_specs[0].cost(structure.cost)
     judged = [subgroup for subgroup in structure.counted if subgroup.key not in waived]
     judged.sort(key=lambda subgroup: order.loss_rank(subgroup, structure))
     rules = list(_on_losses(policy, judged, [s for s in judged if s.turns_on_missing]))
@@ -60,7 +94,7 @@ def judge_audit(record: Audit, settings: Settings) -> Verdict | None:
         rules.append(_gap(policy.max_gap, gap, judged))
     if policy.max_error_ratio is not None:
         rules.append(_error_ratio(policy.max_error_ratio, structure, judged))
-    return _with_last_rules(record, policy, rules, waivers, waived)
+    return rules
 
 
 def judge_amounts(record: AmountAudit, settings: Settings) -> Verdict | None:
@@ -138,7 +172,14 @@ def judge_impact(impact: Impact, settings: Settings) -> Verdict | None:
     judged = sorted((s for s in impact.judged if s.key not in waived), key=order.selection_rank)
     rules = []
     if policy.min_impact_ratio is not None:
-        rules.append(_impact_ratio(policy.min_impact_ratio, judged))
+        scaled = [
+            s.model_copy(update={"impact_ratio": s.scaled.impact_ratio})
+            if s.scaled and s.scaled.rival
+            else s
+            for s in judged
+        ]
+        readings = ([_impact_ratio(policy.min_impact_ratio, each)] for each in (judged, scaled))
+        rules += _by_both_readings(*readings)
     if policy.max_worse is not None:
         rules.append(_lower_ratios(policy.max_worse, impact, waived))
     return verdict(policy, rules + _withheld(impact), waivers) if rules else None

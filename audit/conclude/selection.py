@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Self
 
 from audit.conclude import data_findings, policy
 from audit.conclude.advice import Reservations
 from audit.conclude.certainty import (
+    has_gap_left,
     has_overall_gap,
     is_close,
     is_under,
     like_with_like,
     shows_on_adverse_side,
 )
-from audit.conclude.conclusion import Conclusion
+from audit.conclude.groups_compared import GroupsConclusion
 from audit.conclude.order import selection_gaps, selection_rank
 from audit.conclude.statements import finding, say
-from audit.conclude.status import MOST, Rules, answered, hidden_pools
+from audit.conclude.status import Rules, answered, hidden_pools
 from audit.records.schema import (
     Answer,
     Assessment,
@@ -24,39 +24,20 @@ from audit.records.schema import (
     Impact,
     ImpactSubgroup,
     Statement,
-    Unknown,
     Verdict,
 )
-from audit.text import CROSS
 
 # By whether the ratio is under four fifths, and whether the difference is confirmed.
 GAP_CODES = {
     (True, True): "low_impact_ratio",
     (True, False): "unconfirmed_low_ratio",
     (False, True): "unequal_rates",
+    (False, False): "gap_in_one_reading",
 }
 
 
-class SelectionConclusion(Conclusion[Impact]):
+class SelectionConclusion(GroupsConclusion[Impact]):
     ready_ground = "rates_are_clear"
-
-    @property
-    def case(self) -> Self:
-        return self
-
-    @cached_property
-    def references(self) -> dict[str, ImpactSubgroup]:
-        return self.record.references
-
-    @property
-    def unknown(self) -> list[Unknown]:
-        """Without intersections, whose unknown cases follow from their columns'."""
-        single = {each.axis for each in self.record.unknown}
-        return [
-            each
-            for each in self.record.unknown
-            if CROSS not in each.axis or single.isdisjoint(each.axis.split(CROSS))
-        ]
 
     @property
     def excluded(self) -> list[ImpactSubgroup]:
@@ -91,17 +72,11 @@ class SelectionConclusion(Conclusion[Impact]):
     @property
     def unsettled_axes(self) -> list[str]:
         """Those on which under 90% of all cases are in subgroups with a close rate."""
-        record = self.record
-        hidden = [each.axis for each in record.unknown] + [each.axis for each in record.withheld]
-        clear = dict.fromkeys([each.axis for each in record.axes] + hidden, 0)
-        for subgroup in filter(is_close, record.judged):
-            clear[subgroup.axis] += subgroup.n
-        return [axis for axis, n in clear.items() if n < MOST * record.overall.n]
+        return self.axes_short_of(list(filter(is_close, self.record.judged)))
 
     @property
-    def often_unknown(self) -> list[str]:
-        """The axes on which too many cases have no known group."""
-        return [u.axis for u in self.record.unknown if u.n > (1 - MOST) * self.record.overall.n]
+    def gaps_left(self) -> list[ImpactSubgroup]:
+        return list(filter(has_gap_left, self.gaps))
 
     @property
     def gaps_within(self) -> list[ImpactSubgroup]:
@@ -138,7 +113,9 @@ class SelectionConclusion(Conclusion[Impact]):
         judged = self.record.judged
         yield "under_four_fifths", "concern", any(is_under(s.impact_ratio) for s in judged)
         yield "difference", "concern", any(subgroup.confirmed for subgroup in judged)
+        yield "one_reading", "concern", any(subgroup.one_reading for subgroup in judged)
         yield "within", "concern", bool(self.gaps_within)
+        yield "gap_left", "concern", bool(self.gaps_left)
         yield "withheld", "unknown", bool(hidden_pools(self.record))
         yield "too_few_groups", "unknown", not judged
         yield "covered", "ok", not self.unsettled_axes
@@ -155,6 +132,7 @@ class SelectionConclusion(Conclusion[Impact]):
             figures = {"impact_ratio": found[0].impact_ratio, "shortfall": found[0].shortfall}
             yield finding(code, "warning", found, **figures)
         yield from self._find_within()
+        yield from self.find_gaps_left()
         if not record.judged:
             yield finding("too_few_groups", "warning")
         elif record.assessment.answers["impact"] == "unknown":
@@ -169,10 +147,7 @@ class SelectionConclusion(Conclusion[Impact]):
             yield finding("unknown_groups", "caveat", n=record.unknown[0].n)
         if excluded := [s for s in record.subgroups if s.excluded]:
             yield finding("excluded_groups", "caveat", excluded)
-        yield from data_findings.left_aside(record.data, record.overall.n)
-        if record.set_aside:
-            yield finding("not_applied", "caveat")
-        yield finding("no_outcomes", "caveat")
+        yield from self.find_caveats()
 
     def _find_within(self) -> Iterator[Finding]:
         by_code: dict[str, list[ImpactSubgroup]] = {}
@@ -209,14 +184,24 @@ class SelectionConclusion(Conclusion[Impact]):
         first, view = self.gaps[:1], like_with_like(self.gaps[0])
         if view == "hidden":
             return [say("gap_only_within", first), say("hidden_overall")]
+        if not has_overall_gap(first[0]):
+            return [say("gap_only_with_controls", first), say("hidden_overall")]
+        controls = self.tell_controls(first[0])
+        if first[0].scaled:
+            return [say("estimated_gap", first), say("readings_agree", first), *controls]
         if view in ("gone", "reversed"):
-            return [say(f"gap_{view}_within", first), say("both_ratios", first)]
-        sides = [say("adverse_rates", first)] if shows_on_adverse_side(first[0]) else []
+            return [say(f"gap_{view}_within", first), say("both_ratios", first), *controls]
+        sides = [say("adverse_rates", first)] if self.tells_adverse_side(first[0]) else []
         return [
             say("gap_even_within" if view == "remains" else "gap", first),
             *sides,
-            say("ratio", first),
+            *(controls or [say("ratio", first)]),
         ]
+
+    def tells_adverse_side(self, subgroup: ImpactSubgroup) -> bool:
+        """True where that side shows the gap, or is the one that a sure gap's data records."""
+        is_recorded = self.settings.flag_is == "adverse" and subgroup.confirmed
+        return shows_on_adverse_side(subgroup) or (is_recorded and subgroup.adverse_gap)
 
     def plan_steps(self) -> Iterator[Statement]:
         record = self.record
@@ -224,18 +209,16 @@ class SelectionConclusion(Conclusion[Impact]):
             yield say("meet_policy")
         by_step: dict[str, list[ImpactSubgroup]] = {}
         for s in self.gaps:
-            is_sure = s.confirmed or (s.within and s.within.confirmed)
-            code = "find_cause" if is_sure else "watch_gap"
-            by_step.setdefault("weigh_strata" if like_with_like(s) == "gone" else code, []).append(
-                s
-            )
+            is_sure = s.confirmed or (s.within and s.within.confirmed) or has_gap_left(s)
+            code = "find_cause" if is_sure else "check_estimate" if s.one_reading else "watch_gap"
+            code = "weigh_strata" if like_with_like(s) == "gone" and not has_gap_left(s) else code
+            by_step.setdefault(code, []).append(s)
         steps = [say(code, widest(found)) for code, found in by_step.items()]
         yield from steps[: 2 if breaks_policy else 3]
         if self.gaps:
             return
         if record.assessment.answers["impact"] != "ok":
-            code = "record_groups" if self.often_unknown else "more_cases"
-            yield say("audit_withheld" if hidden_pools(record) else code)
+            yield self.more_evidence()
         elif low := [s for s in self.ranked if is_under(s.impact_ratio)]:
             yield say("review_by_hand", widest(low))
         elif not breaks_policy:

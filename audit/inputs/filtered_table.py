@@ -11,6 +11,7 @@ from audit.inputs.sources import default_label
 from audit.inputs.table import Frame, JoinableTable, Row, Table
 from audit.records.schema import Filtered, SecondTable, Shaping
 from audit.settings.model import Settings
+from audit.stats.costs import Floats
 from audit.text import plural, quoted, series
 
 GROUP_OPTIONS = {"group", "cross", "protected", "discover"}
@@ -36,6 +37,9 @@ class FilteredTable(Table):
 
     def fetch(self, query: Frame) -> list[Row]:
         return self._base.fetch(query)
+
+    def fetch_floats(self, query: Frame) -> list[Floats]:
+        return self._base.fetch_floats(query)
 
     def materialize(self, query: Frame) -> Frame:
         return self._base.materialize(query)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 
 from audit.errors import AuditError
+from audit.stats.costs import Floats
 from audit.text import fold, nearest, quoted, series
 
 Frame = nw.LazyFrame[Any]
@@ -87,6 +89,11 @@ class Table(ABC):
     @abstractmethod
     def with_row_numbers(self) -> Frame:
         """The rows with a column `row` that counts them from 0."""
+
+    def fetch_floats(self, query: Frame) -> list[Floats]:
+        """Returns each column of a query's result, which holds only floats and no null."""
+        width = len(query.collect_schema())
+        return list(np.array(self.fetch(query), dtype=float).reshape(-1, width).T)
 
     def materialize(self, query: Frame) -> Frame:
         """A frame over the stored result of a query, which then runs only once."""

@@ -14,6 +14,7 @@ from audit.report import numbers
 from audit.text import plural, series, shorten
 
 MACRO = re.compile(r"^\{% macro (\w+)\(.*?\{% endmacro %\}", re.MULTILINE | re.DOTALL)
+BUILDS_ON = {"amount_gaps": ["selection"]}  # a task that rewords some of another's sentences
 FILTERS: dict[str, Callable[..., Any]] = {
     **{
         name: function
@@ -21,6 +22,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
         for name, function in inspect.getmembers(module, inspect.isfunction)
     },
     "losses": order.losses,
+    "largest_first": order.largest_first,
     "plural": plural,
     "series": series,
     "shorten": shorten,
@@ -36,7 +38,8 @@ _ENVIRONMENT.tests["leans"] = certainty.leans
 def macro_sources(task: str, topic: str) -> dict[str, str]:
     """Returns each macro's text by its code, from the shared file and then the task's own."""
     folder = resources.files("audit.templates") / "messages"
-    files = [folder / f"{topic}.jinja", folder / task / f"{topic}.jinja"]
+    own = (folder / name / f"{topic}.jinja" for name in (*BUILDS_ON.get(task, ()), task))
+    files = [folder / f"{topic}.jinja", *own]
     texts = (file.read_text(encoding="utf-8") for file in files if file.is_file())
     return {found[1]: found[0] for text in texts for found in MACRO.finditer(text)}
 

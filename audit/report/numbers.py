@@ -26,6 +26,11 @@ def places_apart(first: float, second: float, places: int) -> int:
     return places
 
 
+def places_for(spread: float) -> int:
+    """Returns the decimal places that show a fiftieth of a spread."""
+    return max(math.ceil(-math.log10(spread / 50)), 0)
+
+
 def plain(value: float | None, digits: int = 12) -> str:
     """A price or a threshold, with no trailing zeros."""
     if value is None:

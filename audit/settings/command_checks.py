@@ -11,9 +11,9 @@ from audit.settings.model import NO_OUTCOMES, Settings
 from audit.settings.named_models import name_models
 from audit.settings.option_syntax import AMOUNT_FORM, COST_FORMS
 from audit.settings.policy import Policy
-from audit.text import fold, series
+from audit.text import fold, quoted, series
 
-IMPACT_ONLY = ["selected", "within", "exclude_under"]
+IMPACT_ONLY = ["selected", "within", "exclude_under", "control", "amount"]
 # These change nobody's decision, so a settings file that `run` reads as well may hold them.
 NEED_OUTCOMES = {"cost", "label", "positive", "candidates", "holdout", "validation", "volume"}
 NEED_OUTCOMES |= {"checklist", "discover", "champion", "fold", "matures", "relative", "high_is"}
@@ -24,11 +24,12 @@ REFUSED = {
 NEED_FLAGS = ["decision", "flagged", "positive", "threshold", "candidates", "lower_is_flagged"]
 NEED_FLAGS += ["capacity", "flag_is"]
 NOT_YET_FOR_AMOUNTS = ["discover", "fold", "volume", "matures", "checklist"]
+NOT_WITH_AMOUNT = ["score", "selected", *NEED_FLAGS, "within", "exclude_under", "id", "date"]
 ADVERSE_NAME = re.compile(r"(?<![a-z])(deni(als?|ed)|reject|declin|refus|terminat|laid.?off)")
 
 
 def check_audit(settings: Settings) -> None:
-    if keys := [key for key in IMPACT_ONLY if getattr(settings, key) is not None]:
+    if keys := [key for key in IMPACT_ONLY if getattr(settings, key) not in (None, ())]:
         raise AuditError(
             f"{flag(keys[0])} ({keys[0]} in audit.toml) is for `audit impact`. Use that command, "
             "or remove it."
@@ -60,12 +61,17 @@ def _check_amounts(given: Mapping[str, Any]) -> None:
 
 def set_aside(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
     """The file's keys that `audit impact` reports as unused. As flags, they raise AuditError."""
+    unused = NEED_OUTCOMES - ({"high_is"} if "amount" in values else set())
+    if "amount" in values and "previous" in values:
+        raise AuditError("--amount takes no --previous. Make a report for each period instead.")
     for key in values:
         if key in REFUSED:
             raise AuditError(
                 f"`audit impact` takes no {flag(key)} ({key} in audit.toml): {REFUSED[key]}."
             )
-        if key in NEED_OUTCOMES and key in typed:
+        if key == "high_is" and key in unused and key in typed:
+            raise AuditError("--high-is needs a column of amounts. Name it with --amount.")
+        if key in unused and key in typed:
             raise AuditError(
                 f"`audit impact` takes no {flag(key)}: it compares one set of decisions, with no "
                 "outcomes or costs. Remove it, or use `audit run`."
@@ -77,11 +83,14 @@ def set_aside(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, An
             "column does, give --id on the command line. Otherwise remove id from the file."
         )
     # With costs, the file was written for `run`, where `absent` is a label and `previous` an audit.
-    keys = NEED_OUTCOMES | ({"absent", "previous"} - set(typed) if "cost" in values else set())
+    keys = unused | ({"absent", "previous"} - set(typed) if "cost" in values else set())
     return {key: value for key, value in values.items() if key in keys}
 
 
 def check_impact(settings: Settings) -> None:
+    if settings.amount:
+        _check_amount_gaps(settings.model_dump(exclude_defaults=True))
+        return
     if settings.id and (settings.count or settings.selected):
         raise AuditError(
             "--id makes each row a stage of one application, and --count or --selected makes it a "
@@ -108,6 +117,35 @@ def check_impact(settings: Settings) -> None:
             "with --flag-is adverse, or else with --flag-is favourable."
         )
     selector(settings)
+
+
+def _check_amount_gaps(given: Mapping[str, Any]) -> None:
+    for key in (key for key in NOT_WITH_AMOUNT if key in given):
+        fix = {"flag_is": "Use --high-is.", "within": "Use --control."}.get(key, "Remove one.")
+        raise AuditError(
+            f"--amount compares amounts in place of decisions, and takes no {flag(key)} ({key} in "
+            f"audit.toml). {fix}"
+        )
+    for rule in sorted(set(given.get("policy", ())) - {"require_ready"}):
+        raise AuditError(
+            f"--amount can't apply the policy's {rule}: its only rule is require_ready. Remove the "
+            "rest, or name another file with --config."
+        )
+
+
+def check_estimated(settings: Settings, axis: str, has_previous: bool) -> None:
+    """Refuses the options that need each case to be in one group."""
+    given = {*settings.model_dump(exclude_defaults=True), *["previous"] * has_previous}
+    refused = ["date", "previous", "within", *["id"] * bool(settings.cost)]
+    what = [flag(key) for key in refused if key in given]
+    what += ["a --cost for amounts"] if settings.amount_prices else []
+    crossed = (fold(name) for text in settings.cross for name in text.split(","))
+    what += ["--cross"] if fold(axis) in crossed else []
+    if what:
+        raise AuditError(
+            f"The --chances of {quoted(axis)} are not all 0 or 1, and estimated groups don't work "
+            f"with {what[0]}. Make a report with each."
+        )
 
 
 def selector(settings: Settings) -> PlannedModel:

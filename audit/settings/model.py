@@ -23,14 +23,15 @@ from pydantic import (
 )
 
 from audit.errors import AuditError
-from audit.limits import MAX_AXES, MAX_CASES, MAX_STRUCTURES
-from audit.records.schema import AmountPrices, CheckCode, PeriodUnit
+from audit.limits import MAX_AXES, MAX_CASES, MAX_CONTROLS, MAX_STRUCTURES
+from audit.records.schema import AmountPrices, ChanceAxis, CheckCode, PeriodUnit
 from audit.settings.about import About, check_shares, check_tables
 from audit.settings.error_messages import explain_invalid
 from audit.settings.option_syntax import (
     is_for_amounts,
     parse_amount_prices,
     parse_candidates,
+    parse_chances,
     parse_cost_spec,
     parse_duration,
     parse_reference,
@@ -42,7 +43,7 @@ from audit.text import fold, quoted, series
 Format = Literal["pdf", "html", "json", "md", "csv"]
 OUTPUT_KEYS = {"out", "name", "format"}
 COLUMN_KEYS = {"label", "score", "decision", "selected", "group", "within"}
-COLUMN_KEYS |= {"split", "fold", "count", "weight", "id", "date"}
+COLUMN_KEYS |= {"split", "fold", "count", "weight", "id", "date", "control", "amount"}
 NO_OUTCOMES = "With decisions and no outcomes, `audit impact` compares who is selected."
 T = TypeVar("T", bound=Typed)
 
@@ -80,8 +81,15 @@ def _formats(value: Any) -> list[str]:
     return list(dict.fromkeys(fold(item) for item in _joined(value).split(",")))
 
 
-def _thresholds(value: Any) -> Any:
-    """One threshold as a number, or several as a list."""
+def _chances(value: Any) -> list[Any]:
+    """`{"race": {"Black": "p_black"}}` as it is written on the command line."""
+    if isinstance(value, Mapping):
+        return [f"{axis}:{_joined(groups)}" for axis, groups in value.items()]
+    return _listed(value)
+
+
+def _one_or_list(value: Any) -> Any:
+    """One value as itself, or several as a list."""
     items = _listed(value)
     return items if len(items) > 1 else next(iter(items), None)
 
@@ -178,7 +186,7 @@ class Settings(Typed):
     group: Names = ()
     cross: Annotated[tuple[str, ...], BeforeValidator(_crosses)] = ()
     positive: Annotated[str, BeforeValidator(_joined)] | None = None
-    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(_thresholds)] = None
+    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(_one_or_list)] = None
     candidates: Annotated[str, BeforeValidator(_joined)] | None = None
     lower_is_flagged: bool = False
     holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -205,7 +213,10 @@ class Settings(Typed):
     period: Annotated[PeriodUnit | None, AnyCase] = None
     matures: str | None = None
     selected: str | None = None
-    within: str | None = None
+    within: Annotated[str | tuple[str, ...] | None, BeforeValidator(_one_or_list)] = None
+    control: Names = ()
+    amount: str | None = None
+    chances: Annotated[tuple[str, ...], BeforeValidator(_chances)] = ()
     exclude_under: Share | None = None
     sheet: str | None = None
     encoding: str | None = None
@@ -229,6 +240,15 @@ class Settings(Typed):
     @cached_property
     def amount_prices(self) -> tuple[AmountPrices, ...]:
         return tuple(map(parse_amount_prices, filter(is_for_amounts, self.cost)))
+
+    @cached_property
+    def chance_axes(self) -> tuple[ChanceAxis, ...]:
+        return tuple(map(parse_chances, self.chances))
+
+    @property
+    def strata(self) -> list[str]:
+        """The columns of --within."""
+        return _listed(self.within) if self.within else []
 
     @cached_property
     def candidate_values(self) -> tuple[float, ...] | Literal["fine"] | None:
@@ -314,6 +334,16 @@ class Settings(Typed):
         if (self.period or self.matures) and not self.date:
             option = "--period" if self.period else "--matures"
             raise AuditError(f"{option} needs the column of dates. Name it with --date.")
+        if len(self.control) > MAX_CONTROLS:
+            raise AuditError(
+                f"There are {len(self.control)} controls; the limit is {MAX_CONTROLS}. Give "
+                "--control only the columns that the decisions are meant to rest on."
+            )
+        if len({fold(axis.axis) for axis in self.chance_axes}) < len(self.chances):
+            raise AuditError(
+                "--chances names one axis twice. List all its groups at once, as in "
+                "--chances race:Black=p_black,White=p_white."
+            )
         if self.matures:
             parse_duration(self.matures)
         for text in self.reference:

@@ -7,11 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from audit.errors import AuditError
-from audit.limits import MAX_BANDS, MAX_CANDIDATES, MAX_COST_RATIO
-from audit.records.schema import AmountPrices, PlannedColumn
+from audit.limits import MAX_BANDS, MAX_CANDIDATES, MAX_CHANCES, MAX_COST_RATIO
+from audit.records.schema import POOL_NAMES, AmountPrices, ChanceAxis, Part, PlannedColumn
 from audit.stats.costs import CELLS, Cost, CostSpec, Price
 from audit.stats.grids import grid
-from audit.text import quoted
+from audit.text import MISSING, fold, quoted
 
 COST_FORMS = (
     "Write FALSE_ALARM,MISS as in --cost 1,4, or name the cells as in "
@@ -112,6 +112,26 @@ def parse_group(text: str) -> PlannedColumn:
             f"thousands separators. {fix}"
         )
     return PlannedColumn(column=column, edges=edges)
+
+
+def parse_chances(text: str) -> ChanceAxis:
+    axis, _, listed = text.partition(":")
+    pairs = [[side.strip() for side in pair.rpartition("=")[::2]] for pair in listed.split(",")]
+    context = f"--chances {quoted(text)}"
+    if not axis.strip() or not all(group and column for group, column in pairs):
+        raise AuditError(
+            f"{context} must be AXIS:GROUP=COLUMN,…, as in race:Black=p_black,White=p_white."
+        )
+    if len(pairs) > MAX_CHANCES:
+        raise AuditError(f"{context} has {len(pairs)} groups; the limit is {MAX_CHANCES}.")
+    names = {*(fold(group) for group, _ in pairs), POOL_NAMES[0], MISSING}
+    if len(names) < len(pairs) + 2:
+        raise AuditError(
+            f"{context} needs a name of its own for each group, other than {POOL_NAMES[0]} and "
+            f"{MISSING}."
+        )
+    groups = tuple(Part(column=column, value=group) for group, column in pairs)
+    return ChanceAxis(axis=axis.strip(), groups=groups)
 
 
 def parse_candidates(text: str) -> tuple[float, ...]:

@@ -75,6 +75,14 @@ def are_close(first: Estimate, second: Estimate) -> bool:
     return are_negligible(first, second) or (good and are_within(first, second, CLOSE_RATIO))
 
 
+def are_selected_alike(own: Estimate, other: Estimate) -> bool:
+    """True if the ratio of two selection rates is shown to be near 1, on both of their sides."""
+    good, bad = ratio(own, other), ratio(complement(own), complement(other))
+    is_near = 1 / MATERIAL_RATIO < good.low <= good.high < MATERIAL_RATIO
+    is_near = is_near and 1 / CLOSE_RATIO < bad.low <= bad.high < CLOSE_RATIO
+    return is_near or are_negligible(complement(own), complement(other))
+
+
 def _log_ratio(higher: float, lower: float) -> float:
     return math.log(higher / lower) if lower else math.inf
 

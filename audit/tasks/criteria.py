@@ -10,6 +10,7 @@ from audit.records.schema.subgroup_keys import members
 from audit.settings.model import Settings
 from audit.tasks.method import CURRENT, Method
 from audit.text import fold, lookup, quoted, series
+from audit.totals.column_layout import name_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Criteria:
     volume: int | None = None
     method: Method = CURRENT
     outcome_axes: frozenset[str] = frozenset()  # which all but give the outcome
+    axes: frozenset[str] = frozenset()  # folded, where some are estimated and so counted apart
 
     @classmethod
     def of(cls, settings: Settings, plan: Plan | None, method: Method) -> "Criteria":
@@ -33,6 +35,7 @@ class Criteria:
             protected=plan.columns_among(settings.protected) if plan else frozenset(),
             volume=settings.volume,
             method=method,
+            axes=_axes(plan) if plan and plan.estimated else frozenset(),
         )
 
     @property
@@ -53,8 +56,10 @@ class Criteria:
 
     def named_references(self, subgroups: Sequence[Named], counted: list[bool]) -> dict[str, int]:
         """By axis, the place of the group that the user named."""
-        found = dict(self._reference(text, subgroups, counted) for text in self.references)
-        if len(found) < len(self.references):
+        absent = self.axes - {fold(subgroup.axis) for subgroup in subgroups}
+        typed = [text for text in self.references if fold(text.partition("=")[0]) not in absent]
+        found = dict(self._reference(text, subgroups, counted) for text in typed)
+        if len(found) < len(typed):
             raise AuditError("--reference names one axis twice. Keep one group for each axis.")
         return found
 
@@ -95,3 +100,7 @@ class Criteria:
                 f"(--min-n). Those of {quoted(axis)} are: {known}."
             )
         return axis, places[group]
+
+
+def _axes(plan: Plan) -> frozenset[str]:
+    return frozenset(map(fold, [*map(name_of, plan.axes), *(a.axis for a in plan.estimated)]))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from audit.records.schema import AmountAudit, AnyRecord, Audit, Impact, Named, Rates
+from audit.records.schema import AmountAudit, AmountImpact, AnyRecord, Audit, Impact, Named, Rates
 
 
 def _under(parent: str, prefix: str, fields: str) -> dict[str, tuple[str, ...]]:
@@ -30,7 +30,9 @@ LAST = {
     ),
     **_under("calibration", "", "miscalibrated"),
     **_under("unequal", "unequal_", "error rate rest_rate excess p_adjusted confirmed favoured"),
+    **_under("scaled", "scaled_", "gain false_positive_rate true_positive_rate"),
 }
+CONTROLLED = _under("controlled", "controlled_", "odds_ratio low high gap gap_left confirmed")
 IMPACT = {
     **_under(
         "",
@@ -39,6 +41,17 @@ IMPACT = {
         "shortfall p_adjusted confirmed counted excluded protected",
     ),
     **_under("within", "within_", "ratio low high p p_adjusted confirmed"),
+    **_under("scaled", "scaled_", "rate impact_ratio"),
+    **CONTROLLED,
+}
+AMOUNT_GAPS = {
+    **_under(
+        "",
+        "",
+        "axis group n mean difference low high standardised p_adjusted confirmed counted protected",
+    ),
+    **_under("scaled", "scaled_", "mean standardised"),
+    **CONTROLLED,
 }
 AMOUNTS = {
     **_under(
@@ -55,6 +68,8 @@ def table(record: AnyRecord) -> tuple[list[str], list[list[Any]]]:
     """Column names, and a row for each subgroup under each cost structure or model."""
     if isinstance(record, Impact):
         return list(IMPACT), [_values(subgroup, IMPACT) for subgroup in record.subgroups]
+    if isinstance(record, AmountImpact):
+        return list(AMOUNT_GAPS), [_values(subgroup, AMOUNT_GAPS) for subgroup in record.subgroups]
     if isinstance(record, AmountAudit):
         each = ((part, subgroup) for part in record.structures for subgroup in part.subgroups)
         rows = [[*_values(subgroup, AMOUNTS), part.name, part.model] for part, subgroup in each]

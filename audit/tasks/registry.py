@@ -4,6 +4,7 @@ from typing import Any
 
 from audit.settings.model import Settings
 from audit.settings.named_models import name_models
+from audit.tasks.amount_gaps.amount_gaps_task import AMOUNT_GAPS
 from audit.tasks.amounts.amounts_task import AMOUNTS
 from audit.tasks.outcomes.audit_task import AUDIT
 from audit.tasks.outcomes.comparison_task import COMPARISON
@@ -15,11 +16,14 @@ TASKS: dict[str, Task[Any]] = {
     "comparison": COMPARISON,
     "impact": IMPACT,
     "amounts": AMOUNTS,
+    "amount_impact": AMOUNT_GAPS,
 }
 
 
 def choose_kind(asked: str, settings: Settings) -> str:
-    """Returns the kind that a command makes: with prices for amounts, that task does its work."""
+    """Returns the kind that a command makes: amounts have tasks of their own."""
+    if settings.amount:
+        return "amount_impact"
     if not settings.amount_prices:
         return asked
     name_models(settings, comparing=asked == "comparison")

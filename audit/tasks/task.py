@@ -62,7 +62,8 @@ def common_fields(job: Job, given: Opened, plan: Plan, data: Data, digest: str) 
     """Returns the fields that every kind of result has. `digest` is a hash of the counts."""
     check_stated(job.settings, given.tables[0], data)
     columns = {fold(part.column) for axis in plan.axes for part in axis}
-    columns |= {fold(plan.within.column)} if plan.within else set()
+    columns |= {fold(part.column) for part in (*plan.strata, *plan.controls)}
+    columns |= {fold(name) for name in (*(a.axis for a in plan.chances), job.settings.amount or "")}
     idle = [quoted(name) for name in job.settings.names if fold(name) not in columns]
     notes = [f"[names] has {series(idle)}, which no axis holds."] if idle else []
     if job.repeats:  # what was guessed of the columns with no part is not guessed again

@@ -44,6 +44,7 @@ class RowRules:
     matures: str | None
     amount_prices: tuple[AmountPrices, ...]
     relative: bool
+    amount: str | None
 
     @classmethod
     def of(cls, settings: Settings) -> "RowRules":
@@ -61,12 +62,17 @@ class Layout:
         self.label = self._label() if row_rules.cost_specs else None  # no costs, no outcomes
         self.truth = self._label() if row_rules.amount_prices else None  # a label that is a number
         self.selected = plan.selected and self._take(plan.selected, "selected")
-        self.scores = [m.score and self._take(m.score, "score") for m in plan.models]
+        self.scores = [
+            m.score and self._take(m.score, "amount" if row_rules.amount else "score")
+            for m in plan.models
+        ]
         self.decisions = [m.decision and self._take(m.decision, "decision") for m in plan.models]
         self.count = plan.count and self._take(plan.count, "count")
         self.weight = plan.weight and self._take(plan.weight, "weight")
         self.id = plan.id and self._take(plan.id, "id")
         self.date = plan.date and self._take(plan.date, "date")
+        taken = {a: [self._take(g.column, "chances") for g in a.groups] for a in plan.chances}
+        self.chances = [taken[axis] for axis in plan.estimated]
         split = plan.split or "split"
         self.split = self._take(split, "split") if table.matches(split) else None
         priced = (name for spec in row_rules.cost_specs for name in spec.column_names)
@@ -157,7 +163,9 @@ class Layout:
             written = notation(self.table, column)
             if self.label:
                 written = written.of_class(self.table, self.label, self.row_rules.positive)
-            elif self.truth and column in (self.truth, *self.scores):
+            elif (
+                (self.truth or self.row_rules.amount) and column in (self.truth, *self.scores)
+            ) or self.table.header[column] in (part.column for part in self.plan.controls):
                 written = money_notation(self.table, column, written)
             self._notations[column] = written
         return self._notations[column]

@@ -190,9 +190,10 @@ class Counting:
         groups = [min(math.prod(sizes[part] for part in axis), MAX_SUBGROUPS) for axis in axes]
         parts = []
         for layout in self._layouts:
+            rereads = bool(layout.date or layout.truth or layout.chances or self._row_rules.amount)
             parsed = self._parsed.setdefault(
                 (layout, axes, aside),
-                ParsedRows(layout, axes, aside, more, reread=bool(layout.date or layout.truth)),
+                ParsedRows(layout, axes, aside, more, reread=rereads),
             )
             surveyed = layout in self._surveyed_whole
             query = Query(parsed, tuple(cuts), together, groups)

@@ -133,18 +133,19 @@ def check_rows(parsed: ParsedRows, cells: list[CountCell]) -> None:
             faulty = [cell for cell in faulty if not cell.young]
         if faulty:
             refuse(*fault)
-    fill_in = f"{DROP} {STRAY_ROW}"
+    fill_in, noun = f"{DROP} {STRAY_ROW}", "an amount" if layout.row_rules.amount else "a score"
     for model, (score, decision) in enumerate(zip(layout.scores, layout.decisions, strict=True)):
         own = [cell for cell in used if cell.axis == 0 and cell.variant == model]
         states = {cell.state for cell in own}
         if score and UNREADABLE in states:
-            why = f", which can't be read as a score. Write plain numbers, {PLAIN_NUMBERS}."
+            why = f", which can't be read as {noun}. Write plain numbers, {PLAIN_NUMBERS}."
             refuse(score, garbled(score), f"{why} {STRAY_ROW}")
         if layout.row_rules.drop_incomplete:
             continue
         if score and ABSENT in states:
-            fix = fill_in if len(states) > 1 else "Check --score, or use --decision for decisions."
-            refuse(score, number(score).is_null(), f", but a score is a finite number. {fix}")
+            other = "Check --score, or use --decision for decisions."
+            fix = fill_in if len(states) > 1 or layout.row_rules.amount else other
+            refuse(score, number(score).is_null(), f", but {noun} is a finite number. {fix}")
         if layout.label:
             why = f", but each case needs a label. {fill_in}"
             why += " If the newest cases have none yet, say so with --matures." * bool(layout.date)

@@ -10,13 +10,14 @@ import narwhals as nw
 
 from audit.inputs.filters import NUMBER
 from audit.inputs.first_rows import number
+from audit.inputs.group_chances import ROUNDING, chance
 from audit.inputs.label_values import DROP, STRAY_ROW
 from audit.inputs.periods import Calendar
-from audit.inputs.table import Frame, plain_text, text, trimmed
+from audit.inputs.table import Frame, Table, plain_text, text, trimmed
 from audit.limits import MAX_CASES
 from audit.records.schema import PlannedColumn
 from audit.stats.costs import AMOUNTS, CostSpec, Price
-from audit.text import NO_VALUE, quoted
+from audit.text import NO_VALUE, quoted, series
 from audit.totals import holdout
 from audit.totals.column_layout import Axis, Layout
 from audit.totals.count_columns import is_withheld, may_be_thousands
@@ -63,6 +64,7 @@ class ParsedRows:
     s0, u0, d0, …     for each model: its score, ABSENT or UNREADABLE or 0, and its decision
     rows, n, w        1, the number of cases, and the weight of each
     a_0, m_0, …       for each cost structure: its `varying` amounts
+    q_c5, …           each column of chances
     person, aside     the id, and whether the case is in the random share
     period, young     the place of its period or −1, and whether its outcome can't be known yet
     fault, lacks      the number of its first fault, and whether any model has no output
@@ -99,7 +101,7 @@ class ParsedRows:
         frame = table.with_row_numbers() if needs_rows else table.frame
         bands = [layout.column(part.column) for part in self.parts if part.edges]
         numeric = [*layout.scores, *bands, layout.count, layout.weight, *layout.prices.values()]
-        numeric += [layout.selected, layout.truth]
+        numeric += [layout.selected, layout.truth, *(c for axis in layout.chances for c in axis)]
         for column in dict.fromkeys(filter(None, [*numeric, *self.numbers])):
             frame = layout.notation(column).apply(table, frame, column)
         if layout.truth and layout.weight:  # or one case among such rows would be shown alone
@@ -148,6 +150,7 @@ class ParsedRows:
                 yield f"s{model}", number(column)
                 yield f"u{model}", nw.when(number(column).is_null()).then(unscored).otherwise(0)
         yield from ((f"d{i}", nw.col(c)) for i, c in enumerate(layout.decisions) if c)
+        yield from ((f"q_{c}", chance(layout.table, c)) for axis in layout.chances for c in axis)
         if layout.split:
             yield "split", nw.col(layout.split)
         if layout.count:
@@ -221,6 +224,11 @@ class ParsedRows:
                     "0. Remove --relative, or leave those cases out with --where."
                 )
                 yield RowFault(truth, _outside(truth, 1 / LARGEST_AMOUNT), why)
+        for columns in layout.chances:
+            yield from _chance_faults(layout.table, columns)
+        for column in layout.scores if layout.row_rules.amount else ():
+            is_huge = (number(column or "").abs() > LARGEST_AMOUNT).fill_null(False)
+            yield RowFault(column or "", is_huge, f", which is too large for an amount. {fix}")
         for column in layout.prices.values():
             why = f", but a price is a plain number, with no currency sign and {PLAIN_NUMBERS[5:]}."
             yield RowFault(column, _outside(column, -LARGEST_AMOUNT), f"{why} {fix}")
@@ -263,6 +271,20 @@ class ParsedRows:
         signs = [plain_text(column) == value for value in named]
         signs += [number(column) == float(value) for value in named if NUMBER.fullmatch(value)]
         return nw.any_horizontal(*signs or [nw.lit(False)], ignore_nulls=True)
+
+
+def _chance_faults(table: Table, columns: list[str]) -> Iterator[RowFault]:
+    chances = [chance(table, column) for column in columns]
+    why = ", but a chance is a number from 0 to 1. Write 45% or 0.45, and not 45."
+    for column, value in zip(columns, chances, strict=True):
+        is_unread = nw.when(value.is_null()).then(~is_empty(column)).otherwise(False)
+        yield RowFault(column, is_unread | (~value.is_between(0, 1)).fill_null(False), why)
+    names = series([quoted(table.header[column]) for column in columns])
+    why = (
+        f", where the chances in {names} add up to more than 1. Each case is in one group of an "
+        "axis, so give groups that overlap a --chances of their own."
+    )
+    yield RowFault(columns[0], nw.sum_horizontal(*chances) > 1 + ROUNDING, why)
 
 
 def _outside(column: str, least: float) -> nw.Expr:

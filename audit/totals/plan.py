@@ -13,7 +13,7 @@ from audit.inputs.sources import default_label
 from audit.inputs.table import Table
 from audit.inputs.unknown_groups import looks_protected
 from audit.limits import TOO_MANY
-from audit.records.schema import PassedOver, Plan, PlannedColumn, PlannedModel
+from audit.records.schema import ChanceAxis, PassedOver, Plan, PlannedColumn, PlannedModel
 from audit.settings.model import Settings
 from audit.settings.option_syntax import parse_group
 from audit.text import fold, quoted
@@ -30,7 +30,12 @@ class Draft(NamedTuple):
     unused: UnusedColumns = UnusedColumns({}, (), {}, ())
 
 
-def draft(tables: Sequence[Table], models: Sequence[PlannedModel], settings: Settings) -> Draft:
+def draft(
+    tables: Sequence[Table],
+    models: Sequence[PlannedModel],
+    chances: Sequence[ChanceAxis],
+    settings: Settings,
+) -> Draft:
     """The draft plan. `tables` is the data and, where there is one, the validation file."""
     table = tables[0]
     if settings.split:
@@ -45,14 +50,18 @@ def draft(tables: Sequence[Table], models: Sequence[PlannedModel], settings: Set
         id=settings.id,
         date=settings.date,
         selected=settings.selected,
+        chances=tuple(chances),
     )
     layout = Layout(table, plan, RowRules.of(settings))
-    if not settings.group:  # one look at the first rows then serves every later step
+    is_named = settings.group or chances
+    if not is_named:  # one look at the first rows then serves every later step
         distinct_values(table, list(table.header))
     by_fold = _column(layout, settings.fold, "fold") if settings.fold else None
-    within = _column(layout, settings.within, "within") if settings.within else None
+    strata = _columns(layout, settings.strata, "within")
+    controls = _columns(layout, settings.control, "control")
+    others = [*filter(None, [by_fold]), *strata, *controls]
     axes = _named_axes(layout, settings)
-    found = [] if settings.group else list(_candidates(layout, tables[1:], by_fold or within))
+    found = [] if is_named else list(_candidates(layout, tables[1:], others))
     protected = _protected(layout, settings.protected)
     wanted = {part.column for part in protected}
     banded = {part.column for part in protected if part.edges}
@@ -60,7 +69,9 @@ def draft(tables: Sequence[Table], models: Sequence[PlannedModel], settings: Set
     passed_over = [p for p in found if isinstance(p, PassedOver) and p.column not in wanted]
     held = {axis[0].column for axis in [*unnamed, *axes] if len(axis) == 1}
     axes += [(part,) for part in protected if part.column not in held]
-    plan = plan.model_copy(update={"axes": (*unnamed, *axes), "fold": by_fold, "within": within})
+    roles: dict[str, object] = {"axes": (*unnamed, *axes), "fold": by_fold, "controls": controls}
+    roles |= {"within": next(iter(strata), None), "more_within": strata[1:]}
+    plan = plan.model_copy(update=roles)
     columns = dict.fromkeys(part.column for axis in plan.axes for part in axis)
     personal = tuple(name for name in columns if name in wanted or looks_protected(name))
     plan = plan.model_copy(update={"personal": personal})
@@ -73,7 +84,7 @@ def _unused(
 ) -> UnusedColumns:
     """What the columns with no role look like. One that any setting mentions stays a group."""
     named = [part.column for axis in plan.axes if axis not in unnamed for part in axis]
-    named += [part.column for part in (plan.fold, plan.within) if part]
+    named += [part.column for part in (plan.fold, *plan.strata, *plan.controls) if part]
     roles = Roles(
         label=layout.label,
         scores={column: layout.notation(column) for column in layout.scores if column},
@@ -102,9 +113,11 @@ def _column(layout: Layout, text: str, option: str) -> PlannedColumn:
     part = PlannedColumn(column=text) if table.matches(text) else parse_group(text)
     names = part.column.split(",")
     if not table.matches(part.column) and all(map(table.matches, names)):
+        again = option if option in ("within", "control") else "group"
         raise AuditError(
-            f"--{option} {quoted(text)} names {len(names)} columns. Repeat --group for each "
-            "(in audit.toml, make a list), or use --cross for their intersection."
+            f"--{option} {quoted(text)} names {len(names)} columns. Repeat --{again} for each "
+            f"(in audit.toml, make a list)"
+            f"{', or use --cross for their intersection' * (again == 'group')}."
         )
     column = layout.column(part.column, option)
     if column == layout.truth:
@@ -122,13 +135,25 @@ def _column(layout: Layout, text: str, option: str) -> PlannedColumn:
     return PlannedColumn(column=table.header[column], edges=part.edges)
 
 
+def _columns(layout: Layout, typed: Iterable[str], option: str) -> tuple[PlannedColumn, ...]:
+    parts = tuple(dict.fromkeys(_column(layout, text, option) for text in typed))
+    for name, n in Counter(part.column for part in parts).most_common(1):
+        if n > 1:
+            raise AuditError(
+                f"--{option} names {quoted(name)} twice, with different bands. Keep one."
+            )
+    return parts
+
+
+def _unless_estimated(layout: Layout, names: Iterable[str]) -> list[str]:
+    estimated = {fold(axis.axis) for axis in layout.plan.estimated}
+    return [name for name in names if fold(name) not in estimated]
+
+
 def _named_axes(layout: Layout, settings: Settings) -> list[Axis]:
-    groups = list(dict.fromkeys(_column(layout, text, "group") for text in settings.group))
+    names = [*settings.group, *(axis.axis for axis in layout.plan.chances)]
+    groups = _columns(layout, _unless_estimated(layout, names), "group")
     by_name = {fold(group.column): group for group in groups}
-    if twice := [group for group in groups if by_name[fold(group.column)] != group]:
-        raise AuditError(
-            f"--group names {quoted(twice[0].column)} twice, with different bands. Keep one."
-        )
     axes: list[Axis] = [(group,) for group in groups]
     for text in settings.cross:
         names = text.split(",")
@@ -146,17 +171,18 @@ def _protected(layout: Layout, typed: Sequence[str]) -> list[PlannedColumn]:
         [text] if layout.table.matches(text) or ":" in text else re.split("[,×]", text)
         for text in typed
     )
-    parts = (_column(layout, name, "protected") for names in name_lists for name in names)
+    names = _unless_estimated(layout, (name for names in name_lists for name in names))
+    parts = (_column(layout, name, "protected") for name in names)
     return list({part.column: part for part in parts}.values())
 
 
 def _candidates(
-    layout: Layout, others: Sequence[Table], by_fold: PlannedColumn | None
+    layout: Layout, others: Sequence[Table], in_use: Sequence[PlannedColumn]
 ) -> Iterator[Axis | PassedOver]:
     """Each unused column as a default axis, or why its name or its first rows rule it out."""
     table = layout.table
     taken = {fold(table.header[column]) for column in layout.taken}
-    taken |= {fold(by_fold.column)} if by_fold else set()
+    taken |= {fold(part.column) for part in in_use}
     free = {column: name for column, name in table.header.items() if fold(name) not in taken}
     copies = Counter(map(fold, free.values()))
     sizes = distinct_values(table, list(free)) if free else {}

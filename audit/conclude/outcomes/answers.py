@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from audit.conclude.certainty import is_under, is_usual_by_luck
-from audit.conclude.order import error_gaps, is_problem, watched
+from audit.conclude.order import error_gaps, error_rank, is_problem, watched, worst_first
 from audit.conclude.status import MOST, Rules, answered
 from audit.records.schema import Assessment, Counted, Figures, Mistake, Remedy, Structure, Subgroup
 from audit.records.schema.subgroup_keys import members
@@ -31,12 +31,26 @@ def assess(
         "subgroups": _subgroups(structure, hides_a_pool),
         "errors": _errors(structure),
     }
-    # These two are asked only where they raise a concern.
+    # These three are asked only where they raise a concern.
     if any(each.capacity and each.capacity.is_exceeded for each in (structure, *rivals)):
         questions["capacity"] = iter([("over_capacity", "concern", True)])
+    if by_one_reading(structure):
+        questions["estimated"] = iter([("one_reading", "concern", True)])
     if is_worse:
         questions["changes"] = iter([("worse", "concern", True)])
     return answered(questions, mistakes)
+
+
+def by_one_reading(structure: Structure) -> list[Subgroup]:
+    """Returns the estimated groups with a loss or a gap that only one reading confirms.
+
+    Losses are first, and then the groups that bear more of the harmful error.
+    """
+    keys = {subgroup.key for subgroup in watched(structure.assessed)}
+    alone = {s.key: s.scaled.alone for s in structure.counted if s.scaled and s.scaled.alone}
+    losing = [s for s in worst_first(structure) if alone.get(s.key) == "loss"]
+    uneven = [s for s in structure.counted if s.key in alone.keys() & keys and s not in losing]
+    return losing + sorted(uneven, key=error_rank)
 
 
 def better_threshold(structure: Structure) -> Remedy | None:

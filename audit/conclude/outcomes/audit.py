@@ -82,6 +82,7 @@ class AuditConclusion(PricedConclusion[Audit]):
             findings.remedies,
             findings.losses,
             findings.unequal_errors,
+            findings.one_reading,
             findings.changes,
             findings.unclear_losses,
             findings.no_subgroups,

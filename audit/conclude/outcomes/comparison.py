@@ -38,6 +38,11 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
         yield finding("cheapest_against_baseline", severity, gain=case.overall.gain)
         yield from findings.losses(case)
         yield from findings.unequal_errors(case)
+        yield from findings.one_reading(case)
+        if case.fairer:
+            best = case.fairer[0]
+            figures = {"lowest_ratio": best.lowest_ratio, "extra_cost": best.extra_cost}
+            yield finding("fairer_alternative", "warning", model=best.model, **figures)
         if case.low_ratios:
             yield from findings.low_impact_ratio(case)
         if record.cheapest != record.champion and case.lead.counted:
@@ -77,7 +82,10 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
 
     def plan_steps(self) -> Iterable[Statement]:
         case = self.case
-        return next_steps.plan_steps(case, [say(self._choice())])
+        choice = [say(self._choice())]
+        if case.fairer and not case.is_useless:  # cost alone must not settle the choice
+            choice = [say("weigh_alternative", model=case.fairer[0].model)]
+        return next_steps.plan_steps(case, choice)
 
     def _choice(self) -> str:
         record = self.record

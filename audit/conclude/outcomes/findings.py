@@ -86,6 +86,11 @@ def unequal_errors(case: Situation) -> Findings:
         )
 
 
+def one_reading(case: Situation) -> Findings:
+    if found := case.subgroups_of("one_reading"):
+        yield finding("one_reading", "warning", found)
+
+
 def changes(case: Situation) -> Findings:
     if not (found := case.changes):
         return

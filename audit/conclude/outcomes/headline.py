@@ -22,7 +22,9 @@ def summarise(case: Situation) -> Statements:
         yield from _overall_problem(case)
     elif case.grounds["overall"] == "own_threshold":
         yield from (say("own_threshold"), say("not_its_fault"), *name_concerns(case))
-    elif first in ("loss", "pocket", "gap", "low_ratio") and (leads or case.threshold_is_off):
+    elif first in ("loss", "pocket", "gap", "low_ratio", "one_reading") and (
+        leads or case.threshold_is_off
+    ):
         yield from _harm(case)
     elif case.grounds["overall"] == "near_baseline" and not case.threshold_is_off:
         yield from (say("near_baseline"), say("little_difference"), *name_concerns(case))
@@ -88,7 +90,9 @@ def _harm(case: Situation) -> Statements:
         yield from (say("pocket", (), place), say("found_by_search", (), place))
     else:
         yield say(kind, found[:1])
-        if case.answers["overall"] == "ok" and not case.losses:
+        if kind == "one_reading":
+            yield say("readings_differ")
+        elif case.answers["overall"] == "ok" and not case.losses:
             yield say("cheaper_but_uneven")
     yield from name_concerns(case, told=kind)
 

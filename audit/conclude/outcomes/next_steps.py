@@ -21,6 +21,8 @@ def plan_steps(case: Situation, first: Sequence[Statement] = ()) -> list[Stateme
     whole, losses, gaps = list(_whole_model(case)), list(_losses(case)), list(_gaps(case))
     gap_leads = case.kinds[:1] in (["gap"], ["low_ratio"])
     steps = [*first, *whole, *(gaps + losses if gap_leads else losses + gaps)]
+    if alone := [s for s in case.subgroups_of("one_reading") if s not in case.losses]:
+        steps.append(say("check_estimate", alone))
     steps += [*_worse(case), *_capacity(case)]
     if case.awaits_evidence:
         steps.append(_more_evidence(case))

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from audit.conclude import order
 from audit.conclude.certainty import Certainty, certainty, highest_ratio, is_under, luck_explains
 from audit.conclude.order import Concern, Kind
-from audit.conclude.outcomes.answers import SOME_SAVING, threshold_mends
+from audit.conclude.outcomes.answers import SOME_SAVING, by_one_reading, threshold_mends
 from audit.conclude.outcomes.model_differences import margin, worse_off
 from audit.conclude.status import hidden_pools
 from audit.records.schema import (
+    Alternative,
     Audit,
     ChangeKind,
     Comparison,
@@ -25,6 +26,7 @@ from audit.records.schema import (
     Unequal,
     Withheld,
 )
+from audit.stats.costs import CELLS
 
 BASE_RATES_DIFFER = 1.15
 
@@ -40,8 +42,11 @@ class Gap(NamedTuple):
     def rival(self) -> Subgroup | None:
         """The reference group, or the only other group on the axis. None stands for the rest."""
         own, rest = self.subgroup, self.structure.overall.n - self.subgroup.n
+        slack = len(CELLS) if own.scaled else 0  # an estimated group's cells are each rounded
         others = (s for s in self.structure.subgroups if s.axis == own.axis and s.key != own.key)
-        return next((s for s in others if s.group == self.test.reference or s.n == rest), None)
+        return next(
+            (s for s in others if s.group == self.test.reference or abs(s.n - rest) <= slack), None
+        )
 
     @property
     def is_flagged_more(self) -> bool:
@@ -98,6 +103,7 @@ class Situation:
                 *(Concern("pocket", None, order.is_problem(p), place) for place, p in pockets),
                 *(Concern("gap", gap.subgroup) for gap in self.gaps),
                 *(Concern("low_ratio", subgroup) for subgroup in self.low_ratios),
+                *(Concern("one_reading", subgroup) for subgroup in by_one_reading(self.lead)),
                 *(Concern("worse", counted[c.key]) for c in self.changed("new_loss", "worse")),
                 *(Concern("worse_off", subgroup) for subgroup in self.worse_off(sure=True)),
             ]
@@ -112,6 +118,18 @@ class Situation:
         """Returns the subgroups with a concern of these kinds, or of any, gravest first."""
         found = (c.subgroup for c in self.concerns if c.kind in kinds or not kinds)
         return list({subgroup.key: subgroup for subgroup in found if subgroup}.values())
+
+    @property
+    def estimated(self) -> list[Subgroup]:
+        """The counted estimated groups: those with a concern, and then by their harmful error."""
+        ranked = (*self.subgroups_of(), *sorted(self.lead.counted, key=order.error_rank))
+        return list({s.key: s for s in ranked if s.scaled}.values())
+
+    @property
+    def fairer(self) -> list[Alternative]:
+        """In a comparison, the fairer alternatives, best first."""
+        found = self.record.alternatives if isinstance(self.record, Comparison) else None
+        return [each for each in order.best_alternatives(found) if each.fairer] if found else []
 
     @property
     def in_doubt(self) -> bool:

@@ -10,9 +10,11 @@ from typing import TypeVar
 
 import duckdb
 import narwhals as nw
+import numpy as np
 
 from audit.errors import AuditError, EnvironmentFailure
 from audit.inputs.table import Frame, JoinableTable, Row, positional, wrapped
+from audit.stats.costs import Floats
 from audit.text import printable, shorten
 
 T = TypeVar("T")
@@ -95,6 +97,9 @@ class DuckTable(JoinableTable):
     def fetch(self, query: Frame) -> list[Row]:
         rows: list[Row] = self._run(query.to_native().fetchall)
         return rows
+
+    def fetch_floats(self, query: Frame) -> list[Floats]:
+        return [np.asarray(each) for each in self._run(query.to_native().fetchnumpy).values()]
 
     def materialize(self, query: Frame) -> Frame:
         if self._own is None:

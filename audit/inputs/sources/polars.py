@@ -9,6 +9,7 @@ import polars as pl
 
 from audit.inputs.sources.duckdb_table import read_error
 from audit.inputs.table import Frame, JoinableTable, Row, positional, wrapped
+from audit.stats.costs import Floats
 
 
 def read(frame: pl.DataFrame | pl.LazyFrame, scratch: Path) -> JoinableTable:
@@ -36,6 +37,10 @@ class PolarsTable(JoinableTable):
         with _as_audit_error():
             rows: list[Row] = query.to_native().collect(engine="streaming").rows()
         return rows
+
+    def fetch_floats(self, query: Frame) -> list[Floats]:
+        with _as_audit_error():
+            return [each.to_numpy() for each in query.to_native().collect(engine="streaming")]
 
     def materialize(self, query: Frame) -> Frame:
         with _as_audit_error():

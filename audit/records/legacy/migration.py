@@ -17,6 +17,8 @@ from audit.text import CROSS, fold
 SINCE_FORMAT_3 = {
     *("checks", "near_threshold", "missing", "gives_outcome", "turns_on_missing"),
     *("second_table", "chosen"),
+    *("more_within", "controls", "controlled", "chances", "weighted", "scaled", "one_reading"),
+    "alternatives",
     *("taken_as_unknown", "personal", "second_column"),
     "flow",
     *("periods", "timeline", "approval", "since_approval", "young_rows", "date", "changes"),

@@ -15,6 +15,11 @@ class Value(BaseModel):
     )
 
 
+class Measured(Value):
+    value: float
+    error: float = Field(description="Its standard error.")
+
+
 class Part(Value):
     column: str
     value: str

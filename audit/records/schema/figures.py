@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from audit.records.schema.base import Keyed, Named, Value
+from audit.records.schema.estimated import CountedScaled, Scaled
 
 Evidence = Literal["confirmed_below", "likely_below", "unclear", "above", "too_small", "not_judged"]
 Reason = Literal["false_alarms", "misses"]
@@ -216,9 +217,11 @@ class CountedSubgroup(Counted, Keyed):
     shared_cost: float | None = Field(
         default=None, description="Its cost at the best shared threshold, to set beside own_cost."
     )
+    scaled: CountedScaled | None = None
 
 
 class Subgroup(Figures, CountedSubgroup):
+    scaled: Scaled | None = Field(default=None, description="Null unless it is estimated.")
     counted: bool
     impact_ratio: float | None
     protected: bool = Field(default=False, description="Its axis holds a protected column.")

@@ -1,10 +1,13 @@
 """The parts of an impact report: who was selected, and how the groups compare."""
 
+from fractions import Fraction
 from typing import Literal
 
 from pydantic import Field
 
 from audit.records.schema.base import Keyed, Value
+from audit.records.schema.controls import Controlled, CountedControlled
+from audit.records.schema.estimated import CountedMean, ScaledSelection
 
 SIDES = {">": "above", ">=": "at or above", "<": "below", "<=": "at or below"}
 
@@ -53,11 +56,28 @@ class StrataSums(Value):
     variance: float = Field(description="Of Σ a, if the groups are treated alike.")
 
 
+class Weighted(Value):
+    """An estimated group, in which each case counts by its chance."""
+
+    total: float
+    squares: float
+    selected: float
+
+
 class CountedSelection(Selected, Keyed):
+    weighted: Weighted | None = Field(default=None, description="If estimated; `n` is rounded.")
+    scaled: CountedMean | None = None
+    controlled: CountedControlled | None = None
     sums: StrataSums | None = Field(default=None, description="Null unless compared within strata.")
     strata: tuple[Stratum, ...] = Field(
         default=(), description="In the largest strata, where it has enough cases to show."
     )
+
+    @property
+    def share(self) -> Fraction:
+        if self.weighted:
+            return Fraction(self.weighted.selected) / Fraction(self.weighted.total)
+        return Fraction(self.selected, self.n)
 
 
 class Within(Value):
@@ -95,6 +115,9 @@ class ImpactSubgroup(CountedSelection):
         default=False, description="Its share not selected is 1.25 times the reference's or more."
     )
     within: Within | None = None
+    scaled: ScaledSelection | None = None
+    controlled: Controlled | None = None
+    one_reading: bool = Field(default=False, description="Only one of its two confirms a gap.")
 
     @property
     def size(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from audit.records.schema.base import Keyed, Named, Value
+from audit.records.schema.base import Keyed, Named, Part, Value
 from audit.text import fold
 
 
@@ -120,6 +120,14 @@ class PlannedModel(Value):
     threshold: float | None = Field(description="As given.")
 
 
+class ChanceAxis(Value):
+    """An axis that is held as a column for each group."""
+
+    axis: str
+    groups: tuple[Part, ...] = Field(description="Each group's name, and its column of chances.")
+    estimated: bool = Field(default=True, description="False where every chance is 0 or 1.")
+
+
 class Plan(Value):
     """The part that each column plays, once every default and guess is settled."""
 
@@ -134,14 +142,27 @@ class Plan(Value):
     date: str | None = None
     selected: str | None = None
     within: PlannedColumn | None = None
+    more_within: tuple[PlannedColumn, ...] = ()
+    controls: tuple[PlannedColumn, ...] = ()
+    chances: tuple[ChanceAxis, ...] = ()
     personal: tuple[str, ...] = Field(
         default=(),
         description="Group columns that are or look protected, where more words mean unknown.",
     )
 
+    @property
+    def strata(self) -> tuple[PlannedColumn, ...]:
+        """The columns that are crossed to make the strata."""
+        return (self.within, *self.more_within) if self.within else ()
+
+    @property
+    def estimated(self) -> list[ChanceAxis]:
+        return [axis for axis in self.chances if axis.estimated]
+
     def columns_among(self, typed: Iterable[str]) -> frozenset[str]:
         """The axes' columns that are named, folded. A name may have bands, or be a cross."""
         columns = frozenset(fold(part.column) for axis in self.axes for part in axis)
+        columns |= {fold(axis.axis) for axis in self.chances}
         readings = (
             [text] if fold(text) in columns else [text.rpartition(":")[0], *re.split("[,×]", text)]
             for text in typed

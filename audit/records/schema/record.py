@@ -1,19 +1,23 @@
 """The kinds of result."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from audit.records.schema.alternatives import Alternatives
+from audit.records.schema.amount_gaps import AmountGroup, MeanAmount
 from audit.records.schema.amounts import AmountChanges, AmountStructure
 from audit.records.schema.base import Named, Value
 from audit.records.schema.checks import Checks, Missing
 from audit.records.schema.conclusion import Assessment, Changes, Finding, RatioChanges, Verdict
+from audit.records.schema.controls import Controls
 from audit.records.schema.impact import ImpactAxis, ImpactSubgroup, Selected, Selection, Unknown
 from audit.records.schema.periods import Approval, Period, Timeline
 from audit.records.schema.provenance import Data, Provenance, Withheld
 from audit.records.schema.remedies import Disputes
 from audit.records.schema.structure import Model, Structure
 
+G = TypeVar("G", ImpactSubgroup, AmountGroup)
 FORMAT_VERSION = 3
 ATTACHMENT = "audit.json"  # the name under which a PDF holds it
 UNASSESSED = Assessment(status="not_enough_evidence", answers={}, grounds={}, mistakes=())
@@ -96,6 +100,7 @@ class Comparison(Record):
     best_worst_subgroup: str | None
     folds: tuple[Fold, ...]
     differences: tuple[Difference, ...]
+    alternatives: Alternatives | None = Field(default=None, description="Null with no search.")
 
     @property
     def command(self) -> str:
@@ -110,35 +115,49 @@ class Comparison(Record):
         return self.named(self.cheapest)
 
 
-class Impact(Record):
-    """Who was selected, where nobody knows who should have been."""
+class GroupsCompared(Record, Generic[G]):
+    """What `audit impact` makes: each subgroup against the reference of its axis."""
 
-    kind: Literal["impact"] = "impact"
-    selection: Selection
-    overall: Selected
     unknown: tuple[Unknown, ...] = Field(description="For each axis that has such cases.")
     missing: tuple[Missing, ...] = ()
     axes: tuple[ImpactAxis, ...]
-    subgroups: tuple[ImpactSubgroup, ...]
+    subgroups: tuple[G, ...]
     set_aside: tuple[str, ...] = Field(description="Keys of the settings file that need outcomes.")
-    changes: RatioChanges | None = None
-    since_approval: RatioChanges | None = None
+    controls: Controls | None = None
 
     @property
     def command(self) -> str:
         return "impact"
 
     @property
-    def judged(self) -> list[ImpactSubgroup]:
+    def judged(self) -> list[G]:
         """The counted subgroups of the axes that have two or more."""
         compared = {axis.axis for axis in self.axes if axis.comparisons}
         return [s for s in self.subgroups if s.counted and s.axis in compared]
 
     @property
-    def references(self) -> dict[str, ImpactSubgroup]:
+    def references(self) -> dict[str, G]:
         """By axis."""
         keys = {(axis.axis, axis.reference) for axis in self.axes}
         return {s.axis: s for s in self.subgroups if s.key in keys}
+
+
+class Impact(GroupsCompared[ImpactSubgroup]):
+    """Who was selected, where nobody knows who should have been."""
+
+    kind: Literal["impact"] = "impact"
+    selection: Selection
+    overall: Selected
+    changes: RatioChanges | None = None
+    since_approval: RatioChanges | None = None
+
+
+class AmountImpact(GroupsCompared[AmountGroup]):
+    """What amount, such as an interest rate, each group was given."""
+
+    format_version: Literal[3] = Field(alias="schema", default=3)
+    kind: Literal["amount_impact"] = "amount_impact"
+    overall: MeanAmount
 
 
 class AmountAudit(Record):
@@ -165,5 +184,5 @@ class AmountAudit(Record):
 
 
 PricedRecord = Audit | Comparison
-AnyRecord = Audit | Comparison | Impact | AmountAudit
+AnyRecord = Audit | Comparison | Impact | AmountAudit | AmountImpact
 Stored = Annotated[AnyRecord, Field(discriminator="kind")]

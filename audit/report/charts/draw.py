@@ -78,8 +78,20 @@ def draw_lines(axes: Axes, plot: LinePlot, with_names: bool = False) -> None:
         if line.ranges:
             lows, highs = zip(*line.ranges, strict=True)
             axes.vlines(across, lows, highs, stroke["color"], linewidth=0.6, clip_on=False)
-        axes.plot(across, up, markersize=3, markeredgewidth=0, clip_on=False, **stroke)
-    for line, height in _place_labels([line for line in plot.lines if line.label], plot.y):
+        axes.plot(
+            across,
+            up,
+            markersize=5 if plot.is_scatter else 3,
+            markeredgewidth=0,
+            clip_on=False,
+            **stroke,
+        )
+    for line in plot.lines if plot.is_scatter else ():
+        label = (with_names and line.name) or line.label
+        style = text_style(label, STROKES[line.stroke]["color"])
+        axes.annotate(label, line.points[0], (3, 2), textcoords="offset points", **style)
+    labelled = [line for line in plot.lines if line.label and not plot.is_scatter]
+    for line, height in _place_labels(labelled, plot.y):
         label = (with_names and line.name) or line.label
         style = text_style(label, STROKES[line.stroke]["color"])
         axes.text(1.025, height / 100, label, transform=axes.transAxes, va="center", **style)

@@ -6,6 +6,7 @@ from audit.conclude import order
 from audit.conclude.outcomes import score_faults
 from audit.conclude.outcomes.remedy_verdicts import lasting_gap
 from audit.records.schema import Figures, Structure, SweepPoint
+from audit.report.charts.alternatives import alternatives_chart
 from audit.report.charts.plots import MOST_ROWS, Chart, Line, LinePlot, RangePlot, RangeRow
 from audit.report.charts.scale import Scale
 from audit.report.charts.table_marks import gain_mark
@@ -139,4 +140,4 @@ def _by_threshold(context: ReportContext, lines: list[Line], y_title: str, alt: 
     return LinePlot(drawn, x, y, words.threshold_axis(), y_title, alt, marked)
 
 
-CHARTS = (gain_chart, calibration_chart, threshold_chart, trade_off_chart)
+CHARTS = (gain_chart, calibration_chart, threshold_chart, trade_off_chart, alternatives_chart)

@@ -39,6 +39,7 @@ class LinePlot:
     caption: str = ""
     remark: str = ""
     x_labels: tuple[tuple[float, str], ...] = ()  # in place of round numbers
+    is_scatter: bool = False  # each line is one point, with its label beside it
 
 
 class RangeRow(NamedTuple):

@@ -3,6 +3,7 @@
 from audit.conclude.certainty import FOUR_FIFTHS, has_overall_gap, is_close
 from audit.conclude.order import selection_rank
 from audit.records.schema import ImpactSubgroup
+from audit.report.charts.controls import explained_chart
 from audit.report.charts.plots import MOST_ROWS, Chart, RangePlot, RangeRow
 from audit.report.charts.table_marks import Mark, Tone
 from audit.report.context import ReportContext
@@ -36,4 +37,4 @@ def _mark(subgroup: ImpactSubgroup, is_reference: bool) -> Mark | None:
     return Mark(ratio, span, tone if subgroup.counted else "faint")
 
 
-CHARTS = (impact_ratio_chart,)
+CHARTS = (impact_ratio_chart, explained_chart)

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from audit.conclude.order import flow_rank, is_unknown_group
-from audit.records.schema import GroupFlow, Part
+from audit.records.schema import AmountImpact, GroupFlow, Impact, Part
 from audit.report.case_flow import case_flow
 from audit.report.row_limit import Selection
 from audit.report.sections import Section
@@ -34,7 +34,7 @@ class About(Section):
     def unknown(self) -> dict[str, int]:
         """By axis, the test cases whose group is not known."""
         record = self.context.record
-        if record.kind == "impact":
+        if isinstance(record, Impact | AmountImpact):
             return {each.axis: each.n for each in record.unknown}
         cases: Counter[str] = Counter()
         for group in record.data.flow:

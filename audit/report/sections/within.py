@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from audit.records.schema import Impact, ImpactSubgroup, Named, Selected
 from audit.report.sections import Section
+from audit.totals.column_layout import name_of
 
 
 class Pair(NamedTuple):
@@ -29,7 +30,7 @@ class Within(Section):
         assert isinstance(record, Impact) and plan and plan.within
         theirs = {each.stratum: each for each in record.references[subgroup.axis].strata}
         return [
-            Pair(Named(axis=plan.within.column, group=ours.stratum), ours, theirs[ours.stratum])
+            Pair(Named(axis=name_of(plan.strata), group=ours.stratum), ours, theirs[ours.stratum])
             for ours in subgroup.strata
             if ours.stratum in theirs
         ]

@@ -22,6 +22,7 @@ FACTS = (
     "stages",
     "effect",
     "protected_axes",
+    "estimated_axes",
 )
 
 

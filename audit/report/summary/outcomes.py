@@ -53,7 +53,9 @@ def questions(context: ReportContext) -> list[Question]:
         return [ask(say, "why_a_mistake"), ask(say, "as_run")]
     own = [ask(say, name, case.answers[name], case.is_moot(name)) for name in QUESTIONS]
     own += [ask(say, "capacity", case.answers["capacity"])] if "capacity" in case.answers else []
+    own += [ask(say, "estimated", case.answers.get("estimated"))] if case.estimated else []
     if isinstance(record, Comparison):
+        own += [ask(say, "alternative")] if record.alternatives else []
         has_switch = any(found.code == "worse_off" for found in record.findings)
         return [ask(say, "cheapest"), *([ask(say, "worse_off")] if has_switch else []), *own]
     help = Question(say.answers.asks_help(), context.word("help", record.assessment.help))
@@ -128,12 +130,12 @@ def _row(
     tone: Tone = "bad" if loses else "unsure" if judged else "faint"
     if not loses and certainty(figures) == "better" and not context.case.in_doubt:
         tone = "good"
-    bars = []
+    bars, is_estimated = [], getattr(figures, "scaled", None)
     for error in BOTH_ERRORS:
         bar = _bar(context, figures.rate_of(error), _has_rates(figures), error in uneven)
         # Counts stand where the text may quote them, and where there is no share.
         quoted = (bar.marked and error == context.case.error) or not section or bar.share is None
-        bars.append(bar if quoted else bar._replace(counts=""))
+        bars.append(bar if quoted and not (is_estimated and bar.share) else bar._replace(counts=""))
     name, verdict = shorten(name, LONGEST_NAME), context.say.phrases.how_sure(figures)
     return ChartRow(section, name, figures.n, point if judged else None, verdict, tone, bars)
 

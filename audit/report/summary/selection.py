@@ -41,6 +41,16 @@ def questions(context: ReportContext) -> list[Question]:
     asked = [ask(say, "overall", case.overall_answer)]
     if context.settings.within and case.record.judged:
         asked.append(ask(say, "within_strata", case.answer_within))
+    return with_last_questions(context, asked)
+
+
+def with_last_questions(context: ReportContext, asked: list[Question]) -> list[Question]:
+    """Controls never clear a gap, so their answer is a concern or nothing."""
+    case, say = context.case, context.say
+    if case.estimated:
+        asked.append(ask(say, "estimated"))
+    if case.controlled:
+        asked.append(ask(say, "controls", "concern" if case.gaps_left else None))
     return [q for q in (*asked, ask(say, "not_judged"), ask(say, "limits")) if q.text]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from audit.conclude.data_checks import concerns
 from audit.records.schema import (
     AmountAudit,
+    AmountImpact,
     AnyRecord,
     Audit,
     Checks,
@@ -38,7 +39,7 @@ def add_checks(record: AnyRecord, settings: Settings) -> AnyRecord:
     counted = record.checks or Checks()
     checks = counted.model_copy(update={"fired": tuple(_fired(record, counted))})
     record = record.model_copy(update={"checks": checks})
-    if isinstance(record, Impact) or not concerns(record, settings):
+    if isinstance(record, Impact | AmountImpact) or not concerns(record, settings):
         return record
     key = "models" if isinstance(record, Comparison) else "structures"
     remedies = ["remedy"] if isinstance(record, AmountAudit) else ["remedies", "trade_off"]
@@ -49,7 +50,7 @@ def add_checks(record: AnyRecord, settings: Settings) -> AnyRecord:
 def _fired(record: AnyRecord, counted: Checks) -> Iterator[Statement]:
     if isinstance(record, AmountAudit):
         yield from too_good.check_amounts(record)
-    if isinstance(record, Impact | AmountAudit):
+    if isinstance(record, Impact | AmountImpact | AmountAudit):
         yield from missing_outcomes.check(record.missing, record.min_n)
     else:
         models: dict[str | None, Structure] = (

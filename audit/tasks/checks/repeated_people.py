@@ -23,7 +23,7 @@ def count(tally: Tally, plan: Plan) -> Iterator[RepeatedId]:
     A long table is read again only for a column that repeats in its first rows.
     """
     layout, table = tally.layout, tally.layout.table
-    parts = [*(part for axis in plan.axes for part in axis), plan.fold, plan.within]
+    parts = [*(part for axis in plan.axes for part in axis), plan.fold, *plan.strata]
     taken = {*layout.taken, *(layout.column(part.column) for part in parts if part)}
     for column, name in table.header.items():
         if plan.id or column in taken or not name_hints.PERSON.is_all_of(name):

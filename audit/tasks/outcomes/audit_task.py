@@ -76,6 +76,7 @@ AUDIT = Task(
         "losses",
         "subgroups",
         "errors",
+        "estimated",
         "flagged",
         "scores",
         "threshold",

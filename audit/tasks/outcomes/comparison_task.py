@@ -13,7 +13,7 @@ from audit.settings.model import Settings
 from audit.settings.named_models import find_champion, name_models
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
-from audit.tasks.outcomes import model_pairs
+from audit.tasks.outcomes import alternatives, model_pairs
 from audit.tasks.outcomes.counted_job import CountedJob
 from audit.tasks.outcomes.derive_figures import derive_structure
 from audit.tasks.outcomes.remedy_search import RemedySearch
@@ -38,6 +38,9 @@ def count(job: Job, given: Opened, draft: Draft) -> Comparison:
     overrides = [pair for search in searches.values() for pair in search.to_recount]
     disputes = model_pairs.disputes([(measures[a], measures[b]) for a, b in pairs], overrides)
     models = [Model(model=n, **dict(counted.structure(s, 0))) for n, s in searches.items()]
+    for (a, b), sets in zip(pairs, disputes, strict=True):
+        sets += model_pairs.estimated_disputes(cases.rows[0], measures[a], measures[b], models[0])
+    tried = alternatives.count(cases.rows[0], measures, champion, models[names.index(champion)])
     differences = (
         model_pairs.differences(pair, sets, models[0], first.cost, counted.criteria)
         for pair, sets in zip(pairs, disputes, strict=True)
@@ -50,6 +53,7 @@ def count(job: Job, given: Opened, draft: Draft) -> Comparison:
     return Comparison(
         **_with_winners(models),
         champion=champion,
+        alternatives=alternatives.judge(tried, first.cost) if tried else None,
         folds=tuple(itertools.chain(*folds)),
         differences=tuple(itertools.chain(*differences)),
         **counted.common_fields(list(measures.values())),
@@ -78,7 +82,9 @@ def derive(record: Comparison, settings: Settings, method: Method) -> Comparison
             cost = spec.cost(first.cost)
             stored = list(model_pairs.differences(between, disputes, first, cost, criteria))
         differences += stored
-    return record.model_copy(update=_with_winners(models) | {"differences": tuple(differences)})
+    tried = record.alternatives and alternatives.judge(record.alternatives, spec.cost(first.cost))
+    update = {"differences": tuple(differences), "alternatives": tried}
+    return record.model_copy(update=_with_winners(models) | update)
 
 
 COMPARISON = Task(
@@ -87,5 +93,14 @@ COMPARISON = Task(
     count=count,
     derive=derive,
     conclusion=ComparisonConclusion,
-    sections=("models", "differences", "folds", "errors", "about", "method"),
+    sections=(
+        "models",
+        "differences",
+        "alternatives",
+        "folds",
+        "errors",
+        "estimated",
+        "about",
+        "method",
+    ),
 )

@@ -6,18 +6,20 @@ from typing import Any
 
 from audit.errors import AuditError
 from audit.inputs.open_inputs import Opened
-from audit.records.schema import PlannedModel, Search, Structure
+from audit.records.schema import PlannedModel, Search, Structure, Withheld
 from audit.stats.grids import ScoreRange
 from audit.tasks.checks import missing_outcomes, outcome_as_group, outcome_jump
 from audit.tasks.checks.all_checks import count_rows
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes.counting import Cases
 from audit.tasks.outcomes.derive_figures import derive_structure
+from audit.tasks.outcomes.estimated_groups import EstimatedGroups
 from audit.tasks.outcomes.measure_model import Measure
 from audit.tasks.outcomes.remedy_search import RemedySearch, trade_off
 from audit.tasks.outcomes.thresholds import ThresholdRule
 from audit.tasks.task import Job, common_fields
 from audit.text import fold
+from audit.totals.chance_sums import withhold
 from audit.totals.column_layout import RowRules
 from audit.totals.plan import Draft, mentioned
 from audit.totals.subgroups import Subgroups
@@ -29,6 +31,7 @@ class CountedJob:
         self.cases = Cases(
             given.tables, draft, RowRules.of(job.settings), self._threshold_rule, job.method
         )
+        self._withheld: list[Withheld] = []  # of estimated groups
         self.criteria = Criteria.of(job.settings, self.cases.plan, job.method)
         if job.method.checks_data and draft.unnamed:
             found = self._outcome_axes(0, self.cases.unpooled())
@@ -85,6 +88,12 @@ class CountedJob:
         if found.capacity and isinstance(room := self.settings.capacity, int):
             capacity = found.capacity.model_copy(update={"cases": room})
             found = found.model_copy(update={"capacity": capacity})
+        if self.cases.plan.estimated:
+            groups = EstimatedGroups(search, self.cases.rows[cost_spec], found)
+            found = groups.added(
+                self.settings.cost_specs[cost_spec], self.settings.merge_below or 0
+            )
+            self._withheld = self._withheld or withhold(groups.every, self.settings.merge_below)
         if self.job.method.checks_data:
             found = found.model_copy(update=self._counted_for_checks(measure))
         derived = derive_structure(found, self.settings.cost_specs[cost_spec], self.criteria)
@@ -105,4 +114,5 @@ class CountedJob:
                 digest.update(counts.coarsely(bins.cases).astype("<i8").tobytes())
         common = common_fields(job, self.given, self.cases.plan, data, digest.hexdigest())
         checks = count_rows(self.cases.tally, self.cases.plan) if job.method.checks_data else None
-        return common | {"withheld": self.cases.subgroups.withheld, "checks": checks}
+        withheld = (*self.cases.subgroups.withheld, *self._withheld)
+        return common | {"withheld": withheld, "checks": checks}

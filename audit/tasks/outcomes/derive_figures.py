@@ -30,6 +30,7 @@ from audit.stats.ratios import spread
 from audit.tasks.checks import missing_bounds, outcome_as_group
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes import rates, remedy_savings
+from audit.tasks.outcomes.both_readings import with_both_readings
 from audit.tasks.outcomes.error_gaps import unequal
 from audit.tasks.outcomes.gains import Pricing
 from audit.text import fold
@@ -99,9 +100,13 @@ class Derivation:
         if criteria.flag_is is None:
             others = unequal(self._sets, found, self._counted, other, criteria)
         unjudged: dict[str, Any] = {a: {"evidence": "not_judged"} for a in criteria.outcome_axes}
+        unscaled: dict[str, Any] = {"scaled": None}
         subgroups = [
             Subgroup(
-                **fields(CountedSubgroup, subgroup) | figures | unjudged.get(subgroup.axis, {}),
+                **fields(CountedSubgroup, subgroup)
+                | figures
+                | unjudged.get(subgroup.axis, {})
+                | unscaled,
                 counted=self._counted[i],
                 impact_ratio=self._impact_ratio(i, self._references[subgroup.axis]),
                 protected=criteria.protects(subgroup),
@@ -112,7 +117,8 @@ class Derivation:
                 zip(found, self._pricing.figures(found, self._counted), strict=True)
             )
         ]
-        return missing_bounds.allow_for_missing(subgroups, self.found, self._pricing)
+        subgroups = missing_bounds.allow_for_missing(subgroups, self.found, self._pricing)
+        return with_both_readings(subgroups, found, self._references, criteria)
 
     def _remedies(self) -> list[Remedy] | None:
         remedies = remedy_savings.judged(self.found, self.cost, self.criteria)
@@ -160,8 +166,8 @@ class Derivation:
         return float(self._favourable_share(place) / self._favourable_share(reference))
 
     def _draws(self, axis: str, places: list[int]) -> permutation.Draws | None:
-        """The permutation test needs equal weights and prices, and no capacity."""
-        if self.found.overall.sums or self.found.capacity:
+        """The permutation test needs equal weights and prices, known groups and no capacity."""
+        if self.found.overall.sums or self.found.capacity or self.criteria.axes:
             return None
         sizes = self._sets.cases[[place + 1 for place in places if self._counted[place]]]
         seed = zlib.crc32(fold(axis).encode())  # the order of the axes changes nothing

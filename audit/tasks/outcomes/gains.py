@@ -74,7 +74,7 @@ class Pricing:
                 "rates": of_set,
                 "near_baseline": max(-low[i], high[i]) <= NEAR * perfect[i],
                 "perfect_gain": perfect[i],
-                "effective_n": (effective if self.overall.sums else n)[i],
+                "effective_n": (effective if sets[i].sums else n)[i],
             }
             for i, (price, of_set, of_scores) in enumerate(
                 zip(prices, rates(Sets.of(sets)), scores, strict=True)
@@ -89,9 +89,13 @@ class Pricing:
 
     def _terms(self, sets: Sequence[Counted], prices: Sequence[Priced]) -> tuple[Terms, Floats]:
         """Returns the terms of the sets' gains, and their effective numbers of units."""
-        if self.overall.sums is None and self.capacity is None:
-            alike = Terms.alike(np.array(list(map(four, sets)), dtype=float), self.cost)
-            return alike, alike.n[0]
+        alike = 0 if self.capacity is not None else sum(each.sums is None for each in sets)
+        if alike:  # estimated groups, which never are, come last
+            first = Terms.alike(np.array(list(map(four, sets[:alike])), dtype=float), self.cost)
+            if alike == len(sets):
+                return first, first.n[0]
+            rest, sizes = self._terms(sets[alike:], prices[alike:])
+            return Terms.joined([first, rest]), np.concatenate([first.n[0], sizes])
         whole, terms, effective = self.sums(self.overall), [], []
         for _, run in itertools.groupby(range(len(sets)), lambda place: _axis_of(sets[place])):
             places = list(run)

@@ -10,8 +10,10 @@ from audit.stats.costs import Cost
 from audit.stats.intervals import Range
 from audit.stats.paired import difference, paired_range, unequal_range
 from audit.tasks.criteria import Criteria
+from audit.tasks.outcomes.estimated_counts import EstimatedAxis
 from audit.tasks.outcomes.gains import Pricing
 from audit.tasks.outcomes.measure_model import Measure
+from audit.tasks.outcomes.recount import Recount
 from audit.totals.confusion_tables import EVERYONE, Counts
 from audit.totals.decision_rules import Decisions
 
@@ -36,6 +38,17 @@ def disputes(
         [pair[place : place + 1].disputes(tables[place]) for place in range(len(pair.cases))]
         for pair in rows.pairs([*rules, *beside])[: len(rules)]
     ]
+
+
+def estimated_disputes(
+    rows: Recount, first: Measure, second: Measure, structure: CountedStructure
+) -> Iterator[Disputes]:
+    """The same in each estimated group of the structure, by the weighted reading."""
+    rules, shown = (first.decisions, second.decisions), {s.key for s in structure.subgroups}
+    for axis in EstimatedAxis.count_each(rows, rules):
+        pair, tables = axis.pair(*rules), axis.tables(rules[0])
+        for k in (k for k, name in enumerate(axis.names) if name.key in shown):
+            yield pair[k : k + 1].disputes(tables[k])
 
 
 def differences(
@@ -63,11 +76,12 @@ def differences(
 def _ranges(sets: Sequence[Disputes], structure: CountedStructure, pricing: Pricing) -> Range:
     """Returns the ranges among everyone and then in each subgroup, each on its own scale."""
     (whole, *parts), cost = sets, pricing.cost
-    if not whole.stakes:
-        return paired_range(sets, cost)
     ranges = [paired_range([whole], cost)]
     for places in members(structure.subgroups).values():
         own = [parts[place] for place in places]
+        if not own[0].stakes:
+            ranges.append(paired_range(own, cost))
+            continue
         sums = [pricing.sums(structure.subgroups[place]) for place in places]
         unseen = pricing.criteria.method.unseen_disputes(own, sums, whole, cost)
         ranges.append(unequal_range(own, unseen))

@@ -10,8 +10,9 @@ import narwhals as nw
 import numpy as np
 
 from audit.totals import person_sums
+from audit.totals.column_layout import Layout
 from audit.totals.count_arrays import Tally
-from audit.totals.decision_rules import Tie
+from audit.totals.decision_rules import Decisions, Tie
 
 STEPS, TAIL_STEPS = 175, 10_000  # with the tails and the capacities, under 200 thresholds
 _TAIL = [rung / TAIL_STEPS for rung in (1, 2, 5, 10, 20, 30)]  # where rare events lie
@@ -70,16 +71,34 @@ def cut_by_rank(tally: Tally, model: int, split: str, capacities: list[float]) -
         (cut_below if share > 0.5 or ends_there else cut_above).add(step)
     cuts = {between(step.score, step.higher) for step in cut_above}
     cuts |= {between(step.lower, step.score) for step in cut_below}
-    ties = {}
-    for capacity in capacities:
-        step = at[capacity]
-        share = (capacity - step.above) / step.share
-        if step.cases > 1 and share * step.cases >= 1 - 1e-6:
-            kind = np.float32 if layout.is_narrow(column) else np.float64
-            beyond = sign * float(np.nextafter(kind(step.score), kind(math.inf)))
-            score = float(layout.as_text(column, sign * step.score)) + 0.0
-            ties[capacity] = Tie(score, beyond, float(f"{share:.11g}"))
+    ties = {c: tie for c in capacities if (tie := _tie(layout, column, at[c], c))}
     return RankCuts(tuple(sorted(cuts | {tie.score for tie in ties.values()})), ties)
+
+
+def cut_at(tally: Tally, model: int, split: str, share: float) -> Decisions:
+    """Returns the rule that flags this share of one split's cases, and shares out a tie."""
+    layout, steps = tally.layout, _steps(tally, model, split, [share])
+    column, sign = layout.scores[model], -1 if layout.row_rules.lower_is_flagged else 1
+    assert column
+    step = steps[bisect.bisect_right([step.above for step in steps], share + SLACK) - 1]
+    if tie := _tie(layout, column, step, share):
+        return Decisions(model, tie.score, (), tie)
+    return Decisions(
+        model, sign * _roundest(step.score, step.higher, layout.is_narrow(column)) + 0.0
+    )
+
+
+def _tie(layout: Layout, column: str, step: Step, capacity: float) -> Tie | None:
+    share, sign = (
+        (capacity - step.above) / step.share,
+        -1 if layout.row_rules.lower_is_flagged else 1,
+    )
+    if step.cases <= 1 or share * step.cases < 1 - 1e-6:
+        return None
+    kind = np.float32 if layout.is_narrow(column) else np.float64
+    beyond = sign * float(np.nextafter(kind(step.score), kind(math.inf)))
+    score = float(layout.as_text(column, sign * step.score)) + 0.0
+    return Tie(score, beyond, float(f"{share:.11g}"))
 
 
 def _steps(tally: Tally, model: int, split: str, capacities: list[float]) -> list[Step]:

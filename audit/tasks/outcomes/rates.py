@@ -46,12 +46,13 @@ class Sets:
     @classmethod
     def of(cls, sets: Sequence[Counted]) -> "Sets":
         cases = np.array([four(each) for each in sets], dtype=np.int64)
-        sums = [each.sums for each in sets if each.sums]
-        if not sums:
-            weights = cases.astype(float)
-            return cls(cases, weights, {k: weights[:, c].sum(axis=1) for k, c in KINDS.items()})
-        squares = {kind: np.array([getattr(s.squares, kind) for s in sums]) for kind in KINDS}
-        return cls(cases, np.array([four(each.weight) for each in sums]), squares)
+        weights = cases.astype(float)
+        squares = {kind: weights[:, cells].sum(axis=1) for kind, cells in KINDS.items()}
+        for place, sums in ((i, each.sums) for i, each in enumerate(sets) if each.sums):
+            weights[place] = four(sums.weight)
+            for kind in KINDS:
+                squares[kind][place] = getattr(sums.squares, kind)
+        return cls(cases, weights, squares)
 
     def rest(self, whole: Ints, out: Ints) -> "Sets":
         """The sets at `whole`, less the set at each place where `out` is 1."""

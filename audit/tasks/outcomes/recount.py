@@ -26,6 +26,7 @@ class Recount:
     subgroups: Subgroups
     cost_spec: int
     has_repeated_people: bool
+    by_row: bool = False  # for thresholds that are no edge of a score bin
     _counted: dict[tuple[Decisions, Decisions], Pair] = field(default_factory=dict)
 
     @property
@@ -44,7 +45,8 @@ class Recount:
 
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._counted]:
             codes = [(flags(first) * 2 + flags(second)).cast(nw.String) for first, second in new]
-            found = self.tally.main.query.count(
+            query = self.tally.main.query
+            found = (replace(query, together=False) if self.by_row else query).count(
                 [{"decision": code} for code in codes], only=nw.col("decision").is_in(["1", "2"])
             )
             counted = self.tally.pairs(found, len(new), self.cost_spec, self.subgroups)

@@ -50,6 +50,11 @@ class RemedySearch:
         recounted = {remedy: pair.second(audited.tables) for (_, remedy), pair in pairs}
         return found + [self._remedy(o, recounted.get(o.decisions)) for o in self._overrides]
 
+    @property
+    def decisions(self) -> list[Decisions]:
+        """Those of each remedy that is found."""
+        return [tried.decisions for tried in (self._shared, *self._overrides) if tried]
+
     @cached_property
     def to_recount(self) -> list[tuple[Decisions, Decisions]]:
         """What an override does on the other axes takes a count, spent only on the worthwhile."""
@@ -187,6 +192,7 @@ def trade_off(audited: Measure, structure: Structure) -> TradeOff | None:
         among[place]
         for among in (watched(structure.subgroups), structure.subgroups)
         for place in audited.criteria.method.standing_out(among, [s.unequal for s in among])
+        if not among[place].scaled  # which is not counted by threshold
     ]
     if not (audited.rule.ranks and gravest and (test := gravest[0].unequal)):
         return None

@@ -15,7 +15,7 @@ from audit.totals.group_names import name_words
 R = TypeVar("R", bound=Record)
 KEYS = ("changes", "since_approval", "approval")
 COMMANDS = {"audit": "an audit", "comparison": "a comparison", "impact": "an impact report"}
-COMMANDS["amounts"] = "an audit of amounts"
+COMMANDS |= {"amounts": "an audit of amounts", "amount_impact": "an impact report on amounts"}
 PERIOD = re.compile(
     r"^\s*([a-z]+[ _])?(date|time|timestamp|day|week|month|quarter|year|period)\s*[<>=]"
     r"|\d{4}[-/]\d\d|\d/\d+/\d\d"

@@ -10,6 +10,7 @@ from audit.inputs.first_rows import number
 from audit.inputs.table import Frame, Row, Table, count_of, plain_text, text, trimmed
 from audit.records.schema import PassedOver
 from audit.settings.model import Settings
+from audit.stats.costs import Floats
 from audit.tasks.selection.selection_rule import selection_rule
 from audit.text import plural, quoted
 from audit.totals.column_layout import Layout, RowRules, name_of
@@ -71,6 +72,9 @@ class Applications(Table):
 
     def fetch(self, query: Frame) -> list[Row]:
         return self._base.fetch(query)
+
+    def fetch_floats(self, query: Frame) -> list[Floats]:
+        return self._base.fetch_floats(query)
 
     def materialize(self, query: Frame) -> Frame:
         return self._base.materialize(query)

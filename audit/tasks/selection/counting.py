@@ -1,16 +1,19 @@
 """Counting who was selected: from decisions, from scores, or from a table of totals."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import narwhals as nw
+
 from audit.conclude.order import is_unknown_group
 from audit.errors import AuditError
 from audit.inputs.label_values import meaning
 from audit.inputs.sources import DEFAULT_LABELS
-from audit.inputs.table import Table
+from audit.inputs.table import Table, text
 from audit.limits import FEWEST_SHOWN, MAX_SUBGROUPS
 from audit.records.schema import (
     SIDES,
@@ -31,14 +34,19 @@ from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
 from audit.tasks.selection import withheld_totals
 from audit.tasks.selection.applications import Applications, Stages
+from audit.tasks.selection.controls import Regressions, check_columns
+from audit.tasks.selection.estimated import EstimatedSelections
 from audit.tasks.selection.ratios import Standing
 from audit.tasks.selection.selection_rule import first_tenths, selection_rule
-from audit.text import MISSING, fold, plural, quoted, series
+from audit.text import CROSS, MISSING, fold, plural, quoted, series
+from audit.totals.chance_sums import Chances, withhold
 from audit.totals.column_layout import Axis, RowRules, name_of
+from audit.totals.control_rows import read_rows
 from audit.totals.count_columns import whole
 from audit.totals.counting import Counting
 from audit.totals.parsed_rows import ParsedRows
 from audit.totals.period_count import PeriodCount
+from audit.totals.person_sums import among, rows_of
 from audit.totals.plan import Draft
 from audit.totals.score_bins import Cuts
 from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
@@ -69,9 +77,10 @@ class Selections(Counting):
         labels = {fold(str(name)) for name in [*DEFAULT_LABELS, set_aside.get("label", "")]}
         outcomes = [a for a in self._axes if a in draft.unnamed and fold(name_of(a)) in labels]
         self._pass_over(dict.fromkeys(outcomes, "the outcome"))
-        if (within := draft.plan.within) and self._sizes.get(within.column, 0) > MAX_SUBGROUPS:
+        strata = draft.plan.strata
+        if math.prod(self._sizes.get(p.column, len(p.edges) + 1) for p in strata) > MAX_SUBGROUPS:
             raise AuditError(
-                f"--within {quoted(within.column)} has more values than the limit of "
+                f"--within {quoted(name_of(strata))} has more values than the limit of "
                 f"{MAX_SUBGROUPS:,}. If it is a number, cut it into bands, as in age:25,45."
             )
         if self._main.count:
@@ -84,6 +93,7 @@ class Selections(Counting):
         self.plan = self._settle_plan()
         withheld_totals.check(self.tally, self._places)
         self._check()
+        check_columns(self.tally)
 
     @cached_property
     def has_repeated_people(self) -> bool:
@@ -108,6 +118,9 @@ class Selections(Counting):
         for name, (selected, n) in zip(self._every.named, totals, strict=True):
             cases[name.axis] += n if is_unknown_group(name) else 0
             chosen[name.axis] += selected if is_unknown_group(name) else 0
+        for each in filter(is_unknown_group, self._estimated_groups):
+            cases[each.axis] += each.n
+            chosen[each.axis] += each.selected
         decided = cases.copy()
         if self._method.counts_withheld_unknowns:
             cases.update(withheld_totals.unknown_cases(self.tally, self._places))
@@ -123,7 +136,8 @@ class Selections(Counting):
 
     @property
     def withheld(self) -> tuple[Withheld, ...]:
-        return self._shown.withheld
+        known = (each for each in self._estimated_groups if not is_unknown_group(each))
+        return (*self._shown.withheld, *withhold(known, self._settings.merge_below))
 
     @cached_property
     def subgroups(self) -> list[CountedSelection]:
@@ -132,7 +146,60 @@ class Selections(Counting):
             CountedSelection(**dict(name), n=n, selected=selected)
             for name, (selected, n) in zip(self._shown.named, totals, strict=True)
         ]
-        return self._with_strata(found) if self.plan.within else found
+        found = self._with_strata(found) if self.plan.within else found
+        fewest = self._settings.merge_below or 0
+        found += [s for s in self._estimated_groups if s.n >= fewest and not is_unknown_group(s)]
+        if not (self._estimated or self.plan.controls):
+            return found
+        standing = self._standing(found)
+        for place, each in enumerate(found):
+            if axis := self._estimated.get(each.axis):
+                base = standing.references.get(each.axis)
+                scaled = axis.scaled(each, None if base in (None, place) else found[base or 0])
+                found[place] = each.model_copy(update={"scaled": scaled})
+        if regressions := self.regressions:
+            return regressions.added_to(found, standing.counted, standing.references)
+        return found
+
+    @cached_property
+    def regressions(self) -> Regressions | None:
+        if not self.plan.controls:
+            return None
+        adverse = self._cases - self._selected
+        rows = read_rows(self.tally, self._shown, adverse, adverse)
+        return Regressions(rows, self.tally, self._shown, is_share=True)
+
+    @cached_property
+    def _estimated(self) -> dict[str, EstimatedSelections]:
+        return {
+            chances.planned.axis: EstimatedSelections(
+                chances, rows_of(self.tally, self.tally.main, "test"), self._cases, self._selected
+            )
+            for chances in Chances.each_axis(self._main)
+        }
+
+    @cached_property
+    def _estimated_groups(self) -> list[CountedSelection]:
+        return [each for axis in self._estimated.values() for each in axis.subgroups()]
+
+    @property
+    def _cases(self) -> nw.Expr:
+        """In a parsed row."""
+        return nw.col("n" if self._main.count else "rows").cast(nw.Float64)
+
+    @property
+    def _selected(self) -> nw.Expr:
+        if self._main.decisions[0]:
+            flags = self.tally.meanings.flags[0]
+            wanted = [value for value in flags if flags[value] == self._flag_selects]
+            return among(text("d0"), wanted).cast(nw.Float64) * self._cases
+        counted = nw.col("selected").cast(nw.Float64)
+        is_turned = self._main.selected and self._settings.flag_is == "adverse"
+        return self._cases - counted if is_turned else counted
+
+    def _standing(self, found: list[CountedSelection]) -> Standing:
+        criteria = Criteria(min_n=self._settings.min_n, references=self._settings.reference)
+        return Standing(found, self.overall.n, criteria, self._settings.exclude_under)
 
     def count_by_period(self) -> PeriodCount:
         edges = sorted(self._tenths, reverse=self._settings.lower_is_flagged)
@@ -143,7 +210,8 @@ class Selections(Counting):
 
     def fingerprint(self) -> bytes:
         counts = [self.overall, *self.unknown, *self.subgroups]
-        return "".join(each.model_dump_json() for each in counts).encode()
+        later = {"weighted", "scaled", "controlled"}  # whose last digits differ between engines
+        return "".join(each.model_dump_json(exclude=later) for each in counts).encode()
 
     @property
     def _flag_selects(self) -> bool:
@@ -152,13 +220,15 @@ class Selections(Counting):
     @property
     def _counted_axes(self) -> tuple[Axis, ...]:
         """The axes, and then each again crossed with the strata of --within."""
-        within = self._draft.plan.within
-        crossed = [(*axis, within) for axis in self._axes if within and self._has_strata(axis)]
-        return (*self._axes, *crossed)
+        crossed = [self._crossed(axis) for axis in self._axes if self._has_strata(axis)]
+        return (*self._axes, *(axis for axis in dict.fromkeys(crossed) if axis not in self._axes))
 
     def _has_strata(self, axis: Axis) -> bool:
-        """False if the axis holds the --within column itself, with the same bands."""
-        return self._draft.plan.within not in axis
+        return self._crossed(axis) != axis
+
+    def _crossed(self, axis: Axis) -> Axis:
+        """The axis with each --within column that it doesn't hold itself, with the same bands."""
+        return (*axis, *(part for part in self._draft.plan.strata if part not in axis))
 
     def _count_selected(self, subgroups: Subgroups) -> list[tuple[int, int]]:
         """(selected, cases) for everyone, and then for each subgroup."""
@@ -187,8 +257,7 @@ class Selections(Counting):
 
     def _with_strata(self, found: list[CountedSelection]) -> list[CountedSelection]:
         settings, strata = self._settings, self._strata()
-        criteria = Criteria(min_n=settings.min_n, references=settings.reference)
-        references = Standing(found, self.overall.n, criteria, settings.exclude_under).references
+        references = self._standing(found).references
         fewest = max(FEWEST_SHOWN, settings.merge_below or 0)
         for axis, places in members(found).items():
             sizes: Counter[str] = Counter()
@@ -214,27 +283,22 @@ class Selections(Counting):
 
     def _strata(self) -> dict[int, dict[str, tuple[int, int]]]:
         """(selected, cases), by a shown subgroup's place from 0, and then by stratum."""
-        shown, axes, within = self._shown, list(self.tally.meanings.axes), self.plan.within
-        base_axis = {
-            axes.index((*axis, within)): index
-            for index, axis in shown.axes.items()
-            if within and self._has_strata(axis)
-        }
+        shown, axes = self._shown, list(self.tally.meanings.axes)
         # A crossed axis may spell a group differently, so groups are matched by folded value.
         by_value = {(key[0], *map(fold, self._every.values[key])): key for key in shown.values}
-        crossed = self._with_test_cases(list(base_axis))
-        owners = {
-            spelling: (key, stratum)
-            for spelling, (*values, stratum) in crossed.values.items()
-            if (key := by_value.get((base_axis[spelling[0]], *map(fold, values))))
-        }
-        pooled = Subgroups(
-            crossed.axes, {s: (*shown.values[key], name) for s, (key, name) in owners.items()}
-        )
-        totals = self._count_selected(pooled)
         strata: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
-        for spelling, (key, stratum) in owners.items():
-            strata[shown.places[key] - 1][stratum] = totals[pooled.places[spelling]]
+        for index, axis in (pair for pair in shown.axes.items() if self._has_strata(pair[1])):
+            crossed, width = self._with_test_cases([axes.index(self._crossed(axis))]), len(axis)
+            owners = {
+                spelling: (key, values[width:])
+                for spelling, values in crossed.values.items()
+                if (key := by_value.get((index, *map(fold, values[:width]))))
+            }
+            values = {s: (*shown.values[key], *stratum) for s, (key, stratum) in owners.items()}
+            pooled = Subgroups(crossed.axes, values)
+            totals = self._count_selected(pooled)
+            for spelling, (key, stratum) in owners.items():
+                strata[shown.places[key] - 1][CROSS.join(stratum)] = totals[pooled.places[spelling]]
         return strata
 
     def _check_positive(self, positive: object) -> None:
@@ -250,13 +314,13 @@ class Selections(Counting):
 
     def _check(self) -> None:
         name, rule = self._table.name, self.selection
-        if not self._axes:
+        if not (self._axes or self._main.chances):
             raise AuditError(
                 f"{name} has no column that looks like a group. Name one with --group."
             )
         if self.plan.within and not any(map(self._has_strata, self._axes)):
             raise AuditError(
-                f"--within {quoted(self.plan.within.column)} is the group as well, so there is "
+                f"--within {quoted(name_of(self.plan.strata))} is the group as well, so there is "
                 "nothing to compare within it. Name another with --group."
             )
         where, n = f"column {quoted(rule.column)} of {name}", self.overall.n

@@ -34,6 +34,7 @@ def count(job: Job, given: Opened, draft: Draft) -> Impact:
         missing=counted.count_missing() if job.method.checks_data else (),
         checks=count_rows(counted.tally, counted.plan) if job.method.checks_data else None,
         axes=axes,
+        controls=counted.regressions.describe() if counted.regressions else None,
         subgroups=subgroups,
         set_aside=earlier.set_aside
         if isinstance(earlier, Impact)
@@ -70,6 +71,8 @@ IMPACT = Task(
     look_back=LookBack(ratio_changes.changes_since, ratio_changes.as_approved),
     sections=(
         "rates",
+        "estimated_rates",
+        "controls",
         "within",
         "over_time",
         "since_previous",

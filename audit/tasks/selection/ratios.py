@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from audit.conclude.certainty import is_similar
 from audit.errors import AuditError
 from audit.records.schema import CountedSelection, ImpactAxis, ImpactSubgroup
 from audit.records.schema.subgroup_keys import fields, members
 from audit.stats.exact import fisher
 from audit.stats.intervals import ALPHA
 from audit.stats.ratios import (
-    CLOSE_RATIO,
-    are_negligible,
+    Estimate,
+    are_selected_alike,
     complement,
     differ_materially,
     rate,
@@ -21,6 +20,8 @@ from audit.stats.ratios import (
 )
 from audit.stats.strata import within
 from audit.tasks.criteria import Criteria
+from audit.tasks.selection import controls
+from audit.tasks.selection.estimated import with_both_readings
 from audit.text import plural, quoted
 
 
@@ -36,7 +37,7 @@ class Standing:
         self.named = criteria.named_references(found, large)
         for place in self.named.values():
             self._check(found[place], self.excluded[place])
-        shares = [(Fraction(each.selected, each.n), each.n) for each in found]
+        shares = [(each.share, each.n) for each in found]
         self.references = criteria.choose_references(found, shares, self.counted) | self.named
 
     @staticmethod
@@ -57,7 +58,7 @@ def figures(
 ) -> tuple[tuple[ImpactAxis, ...], tuple[ImpactSubgroup, ...]]:
     """A reference that the data picked might have been any group, so every pair is allowed for."""
     standing = Standing(found, n, criteria, exclude_under)
-    axes, subgroups = [], []
+    axes, subgroups, allowances = [], [], []
     for axis, places in members(found).items():
         size, base = sum(standing.counted[i] for i in places), standing.references.get(axis)
         is_named = axis in standing.named
@@ -67,9 +68,12 @@ def figures(
         for place in places:
             each, counted = found[place], standing.counted[place]
             own = fields(CountedSelection, each)
-            own |= zip(("rate", "rate_low", "rate_high"), rate(each.selected, each.n), strict=True)
+            own |= zip(("rate", "rate_low", "rate_high"), _rate(each), strict=True)
             if base is not None and found[base].selected and not standing.excluded[place]:
                 own |= _against(each, found[base], comparisons if counted else 0)
+            own = with_both_readings(each, own, comparisons if counted else 0)
+            own["controlled"] = None
+            allowances.append(1 if is_named else max(size / 2, 1))
             subgroups.append(
                 ImpactSubgroup(
                     **own,
@@ -78,28 +82,41 @@ def figures(
                     protected=criteria.protects(each),
                 )
             )
-    return tuple(axes), tuple(subgroups)
+    tests = controls.judge([each.controlled for each in found], allowances)
+    judged = zip(subgroups, tests, strict=True)
+    return tuple(axes), tuple(s.model_copy(update={"controlled": test}) for s, test in judged)
+
+
+def _trials(each: CountedSelection) -> tuple[int, int]:
+    """Returns its selected and its cases. An estimated group's are effective numbers."""
+    if not each.weighted:
+        return each.selected, each.n
+    trials = max(round(each.weighted.total**2 / each.weighted.squares), 1)
+    return round(each.share * trials), trials
+
+
+def _rate(each: CountedSelection) -> Estimate:
+    share, (_, low, high) = float(each.share), rate(*_trials(each))
+    return Estimate(share, min(low, share), max(high, share))
 
 
 def _against(own: CountedSelection, other: CountedSelection, comparisons: int) -> dict[str, Any]:
     if own is other:
         return {"impact_ratio": 1, "ratio_low": 1, "ratio_high": 1, "shortfall": 0, "close": True}
-    rates = rate(own.selected, own.n), rate(other.selected, other.n)
+    rates = _rate(own), _rate(other)
     _, low, high = ratio(*rates)
     ours, theirs = map(complement, rates)
-    adverse = ratio(ours, theirs)
-    is_close = is_similar(low, high) and 1 / CLOSE_RATIO < adverse.low <= adverse.high < CLOSE_RATIO
     found: dict[str, Any] = {
         # Exact, so that rounding never decides whether it is under four fifths.
-        "impact_ratio": float(Fraction(own.selected * other.n, own.n * other.selected)),
+        "impact_ratio": float(own.share / other.share),
         "ratio_low": low,
         "ratio_high": high,
-        "close": is_close or are_negligible(ours, theirs),
+        "close": are_selected_alike(*rates),
         "adverse_gap": ours.value > theirs.value and differ_materially(ours.value, theirs.value),
-        "shortfall": max(0, own.n * other.selected - own.selected * other.n) / other.n,
+        "shortfall": max(0.0, float(own.n * (other.share - own.share))),
     }
     if comparisons:
-        p = min(1.0, comparisons * fisher(own.selected, own.n, other.selected, other.n))
+        p = min(1.0, comparisons * fisher(*_trials(own), *_trials(other)))
         found |= {"p_adjusted": p, "confirmed": p < ALPHA}
         found["within"] = within(own.sums, comparisons) if own.sums and own.sums.strata else None
     return found

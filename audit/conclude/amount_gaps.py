@@ -1,0 +1,109 @@
+"""The conclusion of an impact report on amounts. Its sentences are in messages/amount_gaps."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from audit.conclude import data_findings
+from audit.conclude.advice import Reservations
+from audit.conclude.certainty import MATERIAL_DIFFERENCE, has_gap_left
+from audit.conclude.groups_compared import GroupsConclusion
+from audit.conclude.order import amount_rank
+from audit.conclude.statements import finding, say
+from audit.conclude.status import Rules, answered, hidden_pools
+from audit.records.schema import AmountGroup, AmountImpact, Answer, Assessment, Finding, Statement
+
+
+class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
+    ready_ground = "amounts_are_clear"
+
+    @cached_property
+    def ranked(self) -> list[AmountGroup]:
+        return sorted(self.record.subgroups, key=amount_rank)
+
+    @property
+    def overall_gaps(self) -> list[AmountGroup]:
+        return [s for s in self.ranked if s.confirmed or s.one_reading]
+
+    @property
+    def gaps_left(self) -> list[AmountGroup]:
+        """Those that are more than luck, and large enough to matter."""
+        least = MATERIAL_DIFFERENCE * self.record.overall.deviation
+        left = filter(has_gap_left, self.ranked)
+        return [s for s in left if s.controlled and abs(s.controlled.gap_left) >= least]
+
+    @property
+    def gaps(self) -> list[AmountGroup]:
+        return list({s.key: s for s in (*self.overall_gaps, *self.gaps_left)}.values())
+
+    @property
+    def doubtful(self) -> list[AmountGroup]:
+        return [s for s in self.ranked if s.difference is not None and not s.close]
+
+    @property
+    def too_small(self) -> list[AmountGroup]:
+        return [s for s in self.ranked if not s.counted]
+
+    @property
+    def unsettled_axes(self) -> list[str]:
+        return self.axes_short_of([s for s in self.record.judged if s not in self.doubtful])
+
+    @property
+    def overall_answer(self) -> Answer:
+        if self.overall_gaps:
+            return "concern"
+        is_open = self.unsettled_axes or hidden_pools(self.record) or not self.record.judged
+        return "unknown" if is_open else "ok"
+
+    def answer(self) -> Assessment:
+        return answered({"impact": self._rules()})
+
+    def _rules(self) -> Rules:
+        yield "difference", "concern", any(s.confirmed for s in self.ranked)
+        yield "one_reading", "concern", bool(self.overall_gaps)
+        yield "gap_left", "concern", bool(self.gaps_left)
+        yield "withheld", "unknown", bool(hidden_pools(self.record))
+        yield "too_few_groups", "unknown", not self.record.judged
+        yield "covered", "ok", not self.unsettled_axes
+
+    def apply_policy(self) -> None:
+        """Its only rule is `require_ready`."""
+
+    def mark(self) -> Sequence[AmountGroup]:
+        return self.gaps
+
+    def find(self) -> Iterator[Finding]:
+        for code, is_sure in (("unequal_amounts", True), ("gap_in_one_reading", False)):
+            if found := [s for s in self.overall_gaps if s.confirmed == is_sure]:
+                figures = {"difference": found[0].difference, "standardised": found[0].standardised}
+                yield finding(code, "warning", found, **figures)
+        yield from self.find_gaps_left()
+        if self.record.assessment.answers["impact"] == "unknown":
+            yield finding("unsettled", "warning")
+        yield from data_findings.withheld(self.record)
+        yield from self.find_caveats()
+
+    def is_caution(self, finding: Finding) -> bool:
+        return data_findings.is_caution(finding, self.record.data, self.record.overall.n)
+
+    def reservations(self) -> Reservations:
+        yield "justify", bool(self.gaps)
+
+    def summarise(self) -> list[Statement]:
+        if not (first := self.gaps[:1]):
+            if self.record.assessment.answers["impact"] != "ok":
+                return [say("unclear"), say("no_pass")]
+            return [say("larger_similar" if self.doubtful or self.too_small else "similar")]
+        if not self.overall_gaps:
+            return [say("gap_only_with_controls", first), say("hidden_overall")]
+        size = say("readings_agree" if first[0].scaled else "size", first)
+        return [say("gap", first), size, *self.tell_controls(first[0])]
+
+    def plan_steps(self) -> Iterator[Statement]:
+        sure = [s for s in self.gaps if s.confirmed or s in self.gaps_left]
+        if sure:
+            yield say("find_cause", sure)
+        if rest := [s for s in self.gaps if s not in sure]:
+            yield say("check_estimate", rest)
+        if not self.gaps:
+            is_clear = self.record.assessment.answers["impact"] == "ok"
+            yield say("no_reason_to_wait") if is_clear else self.more_evidence()

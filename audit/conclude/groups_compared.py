@@ -1,0 +1,91 @@
+"""What every impact report concludes alike, whether of decisions or of amounts."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from audit.conclude import data_findings
+from audit.conclude.certainty import after_controls
+from audit.conclude.conclusion import Conclusion
+from audit.conclude.statements import finding, say
+from audit.conclude.status import MOST, hidden_pools
+from audit.records.schema import AmountImpact, Finding, Impact, Statement, Unknown
+from audit.text import CROSS
+
+R = TypeVar("R", Impact, AmountImpact)
+
+
+class GroupsConclusion(Conclusion[R]):
+    @property
+    @abstractmethod
+    def ranked(self) -> Sequence[Any]:
+        """All subgroups, worst first."""
+
+    @property
+    @abstractmethod
+    def gaps_left(self) -> Sequence[Any]:
+        """Those with a gap at equal controls that is a concern."""
+
+    @property
+    def case(self) -> Self:
+        return self
+
+    @cached_property
+    def references(self) -> dict[str, Any]:
+        return self.record.references
+
+    @property
+    def unknown(self) -> list[Unknown]:
+        """Without intersections, whose unknown cases follow from their columns'."""
+        single = {each.axis for each in self.record.unknown}
+        return [
+            each
+            for each in self.record.unknown
+            if CROSS not in each.axis or single.isdisjoint(each.axis.split(CROSS))
+        ]
+
+    @property
+    def often_unknown(self) -> list[str]:
+        """The axes on which too many cases have no known group."""
+        return [u.axis for u in self.record.unknown if u.n > (1 - MOST) * self.record.overall.n]
+
+    @property
+    def estimated(self) -> list[Any]:
+        """The estimated groups that are held against a reference, worst first."""
+        return [s for s in self.ranked if s.counted and s.scaled and s.scaled.rival]
+
+    @property
+    def controlled(self) -> list[Any]:
+        return [s for s in self.ranked if s.controlled]
+
+    def axes_short_of(self, close: Sequence[Any]) -> list[str]:
+        """Returns those on which under 90% of all cases are in these subgroups."""
+        record = self.record
+        hidden = [each.axis for each in record.unknown] + [each.axis for each in record.withheld]
+        clear = dict.fromkeys([each.axis for each in record.axes] + hidden, 0)
+        for subgroup in close:
+            clear[subgroup.axis] += subgroup.n
+        return [axis for axis, n in clear.items() if n < MOST * record.overall.n]
+
+    def find_gaps_left(self) -> Iterator[Finding]:
+        if left := self.gaps_left:
+            first = left[0].controlled
+            figures = {"gap_left": first.gap_left, "odds_ratio": first.odds_ratio}
+            yield finding("gap_left", "warning", left, **figures)
+
+    def tell_controls(self, first: Any) -> list[Statement]:
+        """Returns the sentence under the headline on what the controls make of the gravest gap."""
+        is_tested = after_controls(first) in ("remains", "reversed", "unclear")
+        return [say("controls_explain", [first])] if is_tested else []
+
+    def more_evidence(self) -> Statement:
+        code = "record_groups" if self.often_unknown else "more_cases"
+        return say("audit_withheld" if hidden_pools(self.record) else code)
+
+    def find_caveats(self) -> Iterator[Finding]:
+        record = self.record
+        yield from data_findings.left_aside(record.data, record.overall.n)
+        if record.set_aside:
+            yield finding("not_applied", "caveat")
+        yield finding("no_outcomes", "caveat")

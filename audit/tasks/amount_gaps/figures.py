@@ -1,0 +1,108 @@
+"""Each group's mean amount against its reference's, by Welch's test."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import scipy
+
+from audit.conclude.certainty import MATERIAL_DIFFERENCE
+from audit.records.schema import (
+    AmountGroup,
+    CountedAmountGroup,
+    CountedMean,
+    ImpactAxis,
+    MeanAmount,
+    ScaledAmount,
+)
+from audit.records.schema.subgroup_keys import fields, members
+from audit.stats import scaled
+from audit.stats.intervals import ALPHA, Z
+from audit.stats.sum_ratios import contrast
+from audit.tasks.criteria import Criteria
+from audit.tasks.selection import controls
+
+
+def choose_references(
+    found: Sequence[CountedAmountGroup], criteria: Criteria, high_is_good: bool
+) -> tuple[list[bool], dict[str, int], dict[str, int]]:
+    """Returns which groups count, each axis's reference, and those that the user named."""
+    counted = [each.n >= criteria.min_n for each in found]
+    named = criteria.named_references(found, counted)
+    means = [(Fraction(_beyond(each)) * (1 if high_is_good else -1), each.n) for each in found]
+    return counted, criteria.choose_references(found, means, counted) | named, named
+
+
+def figures(
+    found: Sequence[CountedAmountGroup], overall: MeanAmount, criteria: Criteria, high_is_good: bool
+) -> dict[str, Any]:
+    """Returns the result's `axes` and `subgroups`. Each p allows for every pair, as with rates."""
+    counted, references, named = choose_references(found, criteria, high_is_good)
+    axes, subgroups, allowances = [], [], []
+    for axis, places in members(found).items():
+        size, base = sum(counted[place] for place in places), references.get(axis)
+        comparisons = size - 1 if axis in named else math.comb(size, 2)
+        group = None if base is None else found[base].group
+        axes.append(
+            ImpactAxis(axis=axis, reference=group, named=axis in named, comparisons=comparisons)
+        )
+        for place, each in ((place, found[place]) for place in places):
+            own = fields(CountedAmountGroup, each) | {"mean": overall.mean + _beyond(each)}
+            if base is not None and base != place and counted[place]:
+                own |= _against(each, found[base], comparisons, overall.deviation)
+            if each.scaled:
+                own |= _with_scaled(each.scaled, own, comparisons, overall)
+            subgroups.append(
+                own | {"counted": counted[place], "protected": criteria.protects(each)}
+            )
+            allowances.append(1 if axis in named else max(size / 2, 1))
+    tests = controls.judge([each.controlled for each in found], allowances)
+    judged = (
+        AmountGroup.model_validate(own | {"controlled": t})
+        for own, t in zip(subgroups, tests, strict=True)
+    )
+    return {"axes": tuple(axes), "subgroups": tuple(judged)}
+
+
+def _beyond(group: CountedAmountGroup) -> float:
+    return group.sums.top / group.sums.bottom
+
+
+def _against(
+    own: CountedAmountGroup, other: CountedAmountGroup, comparisons: int, deviation: float
+) -> dict[str, Any]:
+    sums = (each.sums for each in (own, other))
+    test = contrast(*(np.array([*dict(s).values(), s.bottom, s.bottom_squares]) for s in sums))
+    difference, least = float(test.difference), MATERIAL_DIFFERENCE * deviation
+    found: dict[str, Any] = {"difference": difference, "standardised": difference / deviation}
+    if not np.isfinite(test.error):
+        return found
+    reach = float(scipy.special.stdtrit(test.freedom, 1 - ALPHA / 2) * test.error)
+    p = min(1.0, comparisons * 2 * float(scipy.special.stdtr(test.freedom, -abs(test.t))))
+    return found | {
+        "low": difference - reach,
+        "high": difference + reach,
+        "p_adjusted": p,
+        "confirmed": p < ALPHA and abs(difference) >= least,
+        "close": abs(difference) + reach < least,
+    }
+
+
+def _with_scaled(
+    mean: CountedMean, weighted: dict[str, Any], comparisons: int, overall: MeanAmount
+) -> dict[str, Any]:
+    """Returns the scaled reading, and the claims that both readings make."""
+    own, both = fields(CountedMean, mean) | {"mean": overall.mean + mean.own.value}, {}
+    if mean.rival and (gap := mean.difference) and "close" in weighted:
+        least = MATERIAL_DIFFERENCE * overall.deviation
+        confirmed = comparisons * scaled.p_value(gap) < ALPHA and abs(gap.value) >= least
+        own |= {"rival_mean": overall.mean + mean.rival.value, "confirmed": confirmed}
+        own["standardised"] = gap.value / overall.deviation
+        both = {
+            "confirmed": confirmed and weighted["confirmed"],
+            "one_reading": confirmed != weighted["confirmed"],
+            "close": weighted["close"] and abs(gap.value) + Z * gap.error < least,
+        }
+    return {**both, "scaled": ScaledAmount.model_validate(own)}

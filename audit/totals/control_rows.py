@@ -1,0 +1,188 @@
+"""The test rows as numbers for a regression: their groups, their controls and their outcome."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import narwhals as nw
+import numpy as np
+
+from audit.errors import AuditError
+from audit.inputs.first_rows import SAMPLE_ROWS, distinct_values, number
+from audit.inputs.guess import name_hints
+from audit.inputs.table import Frame, Table, count_of, text
+from audit.records.schema import PlannedColumn
+from audit.stats.costs import Floats
+from audit.stats.regression import Sample
+from audit.text import NO_VALUE, fold, quoted
+from audit.totals import person_sums
+from audit.totals.chance_sums import Chances
+from audit.totals.count_arrays import Tally
+from audit.totals.data_checks import refuse_values
+from audit.totals.parsed_rows import LARGEST_AMOUNT, PLAIN_NUMBERS, ParsedRows, garbled, is_empty
+from audit.totals.subgroups import Subgroups
+
+MOST_CATEGORIES, MOST_COLUMNS = 100, 500
+MOST_ROWS, MOST_CELLS = 1_000_000, 40_000_000
+NO_NUMBER = -10 * LARGEST_AMOUNT  # in place of an empty cell
+
+
+@dataclass(frozen=True)
+class ControlColumn:
+    """A number, or a category's place. The empty cells of categories are the last, if any."""
+
+    name: str
+    values: Floats
+    categories: int | None
+    is_missing: Floats | None
+
+
+@dataclass(frozen=True)
+class ControlRows:
+    sample: Sample
+    controls: list[ControlColumn]
+    places: dict[int, Floats]  # by axis, each row's place among the subgroups, or 0
+    chances: list[list[Floats]]  # by estimated axis and group
+    is_sampled: bool
+
+
+def read_rows(tally: Tally, shown: Subgroups, y: nw.Expr, y_squared: nw.Expr) -> ControlRows:
+    """`y` is a parsed row's sum over its cases."""
+    layout, table = tally.layout, tally.layout.table
+    rows, is_number = _parse(tally)
+    columns: dict[str, nw.Expr] = {}
+    levels: dict[int, list[str]] = {}
+    for at, part in enumerate(layout.plan.controls):
+        value = nw.col(f"x{at}")
+        if not is_number[at]:
+            codes, levels[at] = _categories(table, rows, f"x{at}", part.column)
+            value = value.replace_strict(codes, default=0, return_dtype=nw.Int32)
+        columns[f"x{at}"] = value
+    spelled = person_sums.places(tally, shown)
+    for index, axis in shown.axes.items():
+        own = {raw: place for (at, raw), place in spelled.items() if at == index} or {"": 0}
+        group = tally.main.query.parsed.group(axis)
+        columns[f"a{index}"] = group.replace_strict(own, default=0, return_dtype=nw.Int32)
+    estimated = Chances.each_axis(layout)
+    for index, chances in enumerate(estimated):
+        rows = chances.added_to(rows, f"p{index}_")
+        columns |= {f"p{index}_{k}": nw.col(f"p{index}_{k}") for k in range(len(chances.names))}
+    sums = {"n": nw.col("n" if layout.count else "rows"), "y": y, "y_squared": y_squared}
+    rows = rows.select(**{name: each.cast(nw.Float64) for name, each in (columns | sums).items()})
+    groups = Counter(name.axis for name in (*shown.named, *(n for c in estimated for n in c.names)))
+    width = sum(is_number) + sum(map(len, levels.values())) + max(groups.values(), default=0)
+    if width > MOST_COLUMNS:
+        raise AuditError(
+            f"The controls' categories and one axis's groups come to {width:,}; the limit is "
+            f"{MOST_COLUMNS}. Give --control fewer columns, or merge their categories."
+        )
+    most, is_sampled = min(MOST_ROWS, MOST_CELLS // max(width, len(columns))), False
+    rows = rows.with_columns(drawn=nw.lit(1.0, nw.Float64))
+    if tally.main.rows > most:
+        rows, is_sampled = _at_most(table, rows, list(columns), most)
+    found = dict(zip(rows.collect_schema().names(), table.fetch_floats(rows), strict=True))
+    return ControlRows(
+        Sample(*(found[name] for name in (*sums, "drawn"))),
+        [
+            _control(part.column, found[f"x{at}"], levels.get(at))
+            for at, part in enumerate(layout.plan.controls)
+        ],
+        {index: found[f"a{index}"] for index in shown.axes},
+        [[found[f"p{i}_{k}"] for k in range(len(c.names))] for i, c in enumerate(estimated)],
+        is_sampled,
+    )
+
+
+def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
+    """Returns the test rows with x0, x1, …, and whether each of those is a number or text."""
+    layout, table, parsed = tally.layout, tally.layout.table, tally.main.query.parsed
+    parts = layout.plan.controls
+    columns = [layout.column(part.column, "control") for part in parts]
+    is_number = [not part.edges and _is_number(parsed, part) for part in parts]
+    numeric = [c for c, p, yes in zip(columns, parts, is_number, strict=True) if yes or p.edges]
+    more, faults = dict(parsed.more), {}
+    for at, (part, column) in enumerate(zip(parts, columns, strict=True)):
+        more[f"x{at}"] = number(column).fill_null(NO_NUMBER) if is_number[at] else text(column)
+        if part.edges:
+            band = nw.when(parsed.part(part) >= 0).then(parsed.part(part).cast(nw.String))
+            more[f"x{at}"] = band.fill_null("")
+        if column in numeric:
+            is_huge = (number(column).abs() > LARGEST_AMOUNT).fill_null(False)
+            faults[column] = more[f"bad_{column}"] = garbled(column) | is_huge
+    parsed = replace(parsed, more=tuple(more.items()), numbers=tuple(numeric), reread=True)
+    counted = replace(tally.main, query=replace(tally.main.query, parsed=parsed))
+    rows = person_sums.rows_of(tally, counted, "test")
+    bad = (
+        table.fetch(rows.select(count_of(nw.col(f"bad_{c}")) for c in faults))[0] if faults else ()
+    )
+    for column in (column for column, n in zip(faults, bad, strict=True) if n):
+        values = dict(table.commonest(column, parsed.read.filter(faults[column])))
+        why = f", but that --control is a number elsewhere. Write numbers, {PLAIN_NUMBERS}."
+        refuse_values(layout, column, values, why)
+    return rows, is_number
+
+
+def _is_number(parsed: ParsedRows, part: PlannedColumn) -> bool:
+    """By the first rows. A few numbers among ranges, such as 36 and 20%-30%, are categories."""
+    table, column = parsed.layout.table, parsed.layout.column(part.column)
+    if table.types[column].is_numeric():
+        return True
+    rows = parsed.layout.notation(column).apply(table, table.first(SAMPLE_ROWS), column)
+    signs = {"read": ~number(column).is_null(), "odd": garbled(column), "filled": ~is_empty(column)}
+    [(read, odd, filled)] = table.fetch(rows.select(**{k: count_of(s) for k, s in signs.items()}))
+    is_mixed = odd > 0.01 * filled and distinct_values(table, [column])[column] <= MOST_CATEGORIES
+    return bool(2 * read >= filled > 0 and not is_mixed)
+
+
+def _categories(table: Table, rows: Frame, key: str, name: str) -> tuple[dict[str, int], list[str]]:
+    """Returns each spelling's place, and the categories. The empty one is last."""
+    spellings = [raw for (raw,) in table.fetch(rows.select(key).unique().head(10_000))]
+    folded = {raw: "" if fold(raw) in NO_VALUE else fold(raw) for raw in spellings}
+    levels = sorted(set(folded.values()), key=lambda level: (not level, level))
+    if len(levels) > MOST_CATEGORIES:
+        raise _is_an_id(name, f"has more than {MOST_CATEGORIES} different values")
+    return {raw: levels.index(level) for raw, level in folded.items()}, levels
+
+
+def _control(name: str, values: Floats, levels: list[str] | None) -> ControlColumn:
+    if levels is not None:
+        is_missing = values == len(levels) - 1 if "" in levels else None
+        return ControlColumn(name, values, len(levels), is_missing)
+    is_missing = values == NO_NUMBER
+    first = values[~is_missing][:SAMPLE_ROWS]
+    distinct = len(np.unique(first))
+    is_serial = (
+        distinct == len(first) and np.ptp(values[~is_missing], 0) < 2 * len(values)
+        if distinct
+        else False
+    )
+    is_named = name_hints.ID.within(name) or name_hints.PERSON_NUMBER.is_all_of(name)
+    if distinct > MOST_CATEGORIES and not (first % 1).any() and (is_serial or is_named):
+        raise _is_an_id(name, "looks like an id")
+    return ControlColumn(name, values, None, is_missing if is_missing.any() else None)
+
+
+def _is_an_id(name: str, sign: str) -> AuditError:
+    return AuditError(
+        f"--control {quoted(name)} {sign}, and an id makes no two cases alike. Remove it or, if "
+        "it describes the cases, merge its values or cut it into bands, as in income:30000,60000."
+    )
+
+
+def _at_most(table: Table, rows: Frame, keys: Sequence[str], most: int) -> tuple[Frame, bool]:
+    """Returns the distinct rows or, past `most`, a sample drawn in proportion to their cases.
+
+    A row's lot is a seeded hash of its values, so the order of the rows changes nothing.
+    """
+    sums = nw.col("n", "y", "y_squared").sum()
+    rows = table.store_rows(rows.group_by(*keys).agg(sums))
+    [(distinct, cases)] = table.fetch(rows.select(nw.len(), nw.col("n").sum()))
+    if distinct <= most:
+        return rows.with_columns(drawn=nw.lit(1.0, nw.Float64)), False
+    factors = np.random.RandomState(0).uniform(1e6, 1e7, len(keys)).tolist()
+    signed_logs = (
+        (nw.col(k).abs() + 1).log() * (1 + (nw.col(k) < 0).cast(nw.Float64) / 3) for k in keys
+    )
+    lot = nw.sum_horizontal(*(log * each for log, each in zip(signed_logs, factors, strict=True)))
+    rows = rows.with_columns(drawn=(nw.col("n") * (most / cases)).clip(None, 1.0))
+    return rows.filter(lot - lot.floor() < nw.col("drawn")), True
