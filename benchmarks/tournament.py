@@ -3,6 +3,7 @@
 python -m benchmarks.tournament --worlds 2000 --jobs 2 --out worlds.jsonl
 python -m benchmarks.tournament --world 17
 python -m benchmarks.tournament --amounts --worlds 2000 --jobs 2
+python -m benchmarks.tournament --lending --worlds 5400 --jobs 2
 """
 
 import argparse
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import audit
+from benchmarks import lending_worlds
 from benchmarks.amount_worlds import AmountWorld
 from benchmarks.truth import find_truth
 from benchmarks.worlds import World
@@ -152,7 +154,14 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="a JSON-lines file for each world's result")
     parser.add_argument("--world", type=int, nargs="+", metavar="SEED", help="show only these")
     parser.add_argument("--amounts", action="store_true", help="models that estimate amounts")
+    parser.add_argument("--lending", action="store_true", help="the claims of a lending review")
     arguments = parser.parse_args()
+    seeds = range(arguments.first, arguments.first + arguments.worlds)
+    if arguments.lending:
+        with multiprocessing.get_context("spawn").Pool(arguments.jobs) as pool:
+            played = pool.map(lending_worlds.play, arguments.world or seeds, chunksize=9)
+        print(*(played if arguments.world else lending_worlds.describe(played)), sep="\n")
+        return
     if arguments.world:
         for seed in arguments.world:
             print(
@@ -161,13 +170,7 @@ def main() -> None:
                 sep="\n",
             )
         return
-    played = list(
-        play_all(
-            range(arguments.first, arguments.first + arguments.worlds),
-            arguments.jobs,
-            arguments.amounts,
-        )
-    )
+    played = list(play_all(seeds, arguments.jobs, arguments.amounts))
     if arguments.out:
         arguments.out.write_text("".join(json.dumps(each) + "\n" for each in played))
     print(*describe(played), sep="\n")

@@ -286,8 +286,8 @@ def largest_first(explained: Mapping[str, float]) -> list[tuple[str, float]]:
 
 
 def best_alternatives(found: Alternatives) -> list[Alternative]:
-    """Returns the models tried: the fairer ones first, and then by their lowest ratio."""
-    return sorted(found.tried, key=lambda each: (not each.fairer, -each.lowest_ratio))
+    """Returns the models tried: the fairer by their lowest ratio, and then the rest by cost."""
+    return sorted(found.tried, key=lambda t: (0, -t.lowest_ratio) if t.fairer else (1, t.cost))
 
 
 def cheapest_first(models: Sequence[Model]) -> list[Model]:

@@ -127,9 +127,14 @@ class Situation:
 
     @property
     def fairer(self) -> list[Alternative]:
-        """In a comparison, the fairer alternatives, best first."""
+        return [each for each in self.narrowing if each.fairer]
+
+    @property
+    def narrowing(self) -> list[Alternative]:
+        """In a comparison, the challengers that raise the lowest protected ratio, best first."""
         found = self.record.alternatives if isinstance(self.record, Comparison) else None
-        return [each for each in order.best_alternatives(found) if each.fairer] if found else []
+        tried = order.best_alternatives(found) if found else []
+        return [each for each in tried if each.rises and each.is_matched]
 
     @property
     def in_doubt(self) -> bool:

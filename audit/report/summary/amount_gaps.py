@@ -30,7 +30,8 @@ def _chart(context: ReportContext, most: int) -> Chart:
     rows = [ChartRow("", words.everyone(), overall.n, None, "", "unsure", [mean])]
     rows += [_row(context, group) for group in shown]
     plot, bar = Heading(words.plot(), words.plot_unit()), Heading(words.rate(), words.rate_unit())
-    return Chart(words.title(), plot, [bar], rows, words.note(len(shown)))
+    is_good = context.settings.high_is == "favourable"
+    return Chart(words.title(), plot, [bar], rows, words.note(len(shown)), high_is_good=is_good)
 
 
 def _shown(context: ReportContext, most: int) -> list[AmountGroup]:

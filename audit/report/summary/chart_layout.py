@@ -73,6 +73,7 @@ class Chart:
     note: str
     line: float = 0  # what the marks are held against
     round_values: Sequence[float] = ()  # to mark on the axis, the most wanted first
+    high_is_good: bool = True
 
     @cached_property
     def span(self) -> tuple[float, float]:

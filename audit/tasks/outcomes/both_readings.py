@@ -51,7 +51,8 @@ def with_both_readings(
         tests = zip((subgroup.unequal, subgroup.unequal_other), means, gaps, strict=True)
         (harmful, lone_gap), (other, _) = (_gap(t, m[place], p.get(place, 1)) for t, m, p in tests)
         ratio, is_low = _ratio(reading, None if base is None else readings[base], criteria)
-        lone_ratio = is_low and subgroup.protected and not is_under(subgroup.impact_ratio)
+        is_told = is_under(subgroup.impact_ratio) or bool(harmful and harmful.confirmed)
+        lone_ratio = is_low and subgroup.protected and not is_told
         alone = {"loss": lone_loss, "gap": lone_gap, "ratio": lone_ratio and subgroup.counted}
         figures |= {"impact_ratio": ratio, "alone": next(filter(alone.get, alone), None)}
         update |= {"unequal": harmful, "unequal_other": other, "scaled": Scaled(**figures)}
