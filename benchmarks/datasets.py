@@ -16,6 +16,7 @@ class Dataset:
     cases_per_row: int | None = None
     extra: str = ""  # SQL for further columns, from `id`
     features: tuple[int, ...] = ()  # further columns: how many values each has, or 0 for numbers
+    validation_share: float = 0.5
 
     def make(self, folder: Path) -> Path:
         """Write the file, unless the folder already holds it."""
@@ -51,7 +52,7 @@ class Dataset:
         return f"""
             SELECT
                 id,
-                if({_uniform(0)} < 0.5, 'validation', 'test') AS split,
+                if({_uniform(0)} < {self.validation_share}, 'validation', 'test') AS split,
                 ({_uniform(1)} < if(region = 'r_3', 0.1, score))::INT AS label,
                 score,
                 {count}
@@ -125,4 +126,12 @@ CSV_10M_DATED = Dataset(
     10_000_000,
     FOUR_AXES,
     extra=f", DATE '2024-01-01' + floor(731 * {_uniform(43)})::INT AS day",
+)
+CSV_1M_LENDING = Dataset(
+    "1m-lending.csv",
+    1_000_000,
+    FOUR_AXES,
+    features=(2, 3, 4, 5, *[0] * 6),
+    extra="".join(f", round({_uniform(50 + k)} ** 3 / 6, 4) AS p{k}" for k in range(6)),
+    validation_share=0,
 )

@@ -39,6 +39,12 @@ class Jobs:
         command = tuple("over=1,under=4" if word == "1,4" else word for word in job.command)
         return Job(f"{CSV_10M_AMOUNTS.name} as amounts", command)
 
+    def impact(self, data: Dataset, *options: str) -> Job:
+        groups = [word for axis in data.axes for word in ("--group", axis)]
+        decision = ("--decision", "label", "--flag-is", "adverse", "--format", "json")
+        command = (*AUDIT, "impact", self._file(data), *groups, *decision, *options)
+        return Job(f"impact on {data.name}{' with ' + options[0] if options else ''}", command)
+
     def adding(self, data: Dataset, output: str, *options: str | Dataset) -> Job:
         plain = self.audit(data, output)
         words = [self._file(each) if isinstance(each, Dataset) else each for each in options]

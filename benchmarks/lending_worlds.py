@@ -126,7 +126,10 @@ CLAIMS = [estimated, controls, alternatives]
 def play(seed: int) -> Played:
     """Seeds take the claims in turn, and one world in three has a planted gap."""
     claim, planted = CLAIMS[seed % 3], seed // 3 % 3 == 2
-    options, claimed, confirmed = claim(np.random.default_rng(seed), planted)
+    try:
+        options, claimed, confirmed = claim(np.random.default_rng(seed), planted)
+    except Exception as error:
+        return {"seed": seed, "claim": None, "planted": planted, "error": repr(error)}
     played = {"seed": seed, "claim": claim.__name__, "planted": planted, "options": options}
     return played | {"claimed": claimed, "confirmed": confirmed}
 
@@ -144,10 +147,11 @@ def describe(played: list[Played]) -> Iterator[str]:
             for option, values in by_option.items():
                 cells = (f"{v} {sum(each)}/{len(each)}" for v, each in sorted(values.items()))
                 yield f"    {option:12} {' | '.join(cells)}"
+    yield from (f"error in world {w['seed']}: {w['error']}" for w in played if "error" in w)
     yield from readings()
 
 
-def readings(draws: int = 100, n: int = 20_000) -> Iterator[str]:
+def readings(draws: int = 50, n: int = 20_000) -> Iterator[str]:
     """What each reading makes of a gap, by what drives it."""
     for title, by_group, by_place in [
         ("group", 0.13, 0),

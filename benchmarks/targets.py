@@ -10,6 +10,8 @@ from benchmarks.jobs import EXAMPLE, HELP, TYPER_HELP, Jobs
 from benchmarks.timing import Job, Timing
 
 RESAMPLES = 100
+SIX_CHANCES = ["--chances", "race:" + ",".join(f"g{k}=p{k}" for k in range(6))]
+TEN_CONTROLS = [word for k in range(7, 17) for word in ("--control", f"x{k}")]
 
 
 class Measure(Enum):
@@ -193,6 +195,22 @@ TARGETS = [
         datasets.CSV_1M_20_COLUMNS,
         ["--discover", "all"],
         3,
+        1000,
+    ),
+    *_option(
+        "chances", "1 million rows with six chances", datasets.CSV_1M_LENDING, SIX_CHANCES, 2, 1000
+    ),
+    Target(
+        "controls",
+        "an impact report on 1 million rows with ten controls, against without",
+        lambda jobs: [jobs.impact(datasets.CSV_1M_LENDING, *each) for each in (TEN_CONTROLS, [])],
+        Measure.TIME_RATIO,
+        5,
+    ),
+    _memory(
+        "controls",
+        "the same",
+        lambda jobs: jobs.impact(datasets.CSV_1M_LENDING, *TEN_CONTROLS),
         1000,
     ),
     Target(

@@ -91,7 +91,7 @@ class Table(ABC):
         """The rows with a column `row` that counts them from 0."""
 
     def fetch_floats(self, query: Frame) -> list[Floats]:
-        """Returns each column of a query's result, which holds only floats and no null."""
+        """Returns each column of a query's result, which holds only numbers and no null."""
         width = len(query.collect_schema())
         return list(np.array(self.fetch(query), dtype=float).reshape(-1, width).T)
 

@@ -1,6 +1,5 @@
 """Gaps between groups at equal controls, by least squares and by logistic regression."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,8 @@ import scipy
 from audit.stats.costs import Floats
 
 CHUNK = 8192  # rows at a time, so that no copy of the whole design is made
-WARM_UP_ROWS, MOST_STEPS = 40_000, 25
+WARM_UP_ROWS, MOST_STEPS = 40_000, 40
+LONGEST_STEP = 5  # in log odds, as a full step can overshoot where an outcome is rare
 
 
 @dataclass(frozen=True)
@@ -127,35 +127,36 @@ class LeastSquares:
 
 def logistic(design: Floats, sample: Sample) -> Fit | None:
     """Returns the fit of independent columns, or None if they separate the two outcomes."""
-    start: Floats | None = np.zeros(design.shape[1])
+    start = np.zeros(design.shape[1])
     share, weights = sample.y / np.where(sample.n > 0, sample.n, 1), sample.weights
     if (step := len(share) // WARM_UP_ROWS) > 2:
-        start = _newton(design[::step].copy(), share[::step], weights[::step], start)
-    coefficients = _newton(design, share, weights, start)
-    if coefficients is None:
+        rough = _newton(design[::step].copy(), share[::step], weights[::step], start)
+        start = rough[0] if rough else start
+    if not (found := _newton(design, share, weights, start)):
         return None
-    fitted = scipy.special.expit(design @ coefficients)
-    inverse = np.linalg.pinv(gram(design, weights * fitted * (1 - fitted)), hermitian=True)
-    # statsmodels' own sandwich would take a row of many cases for one.
-    robust = inverse @ gram(design, sample.squared_residuals(fitted)) @ inverse
-    return Fit(coefficients, robust, np.asarray(inverse))
+    coefficients, inverse = found
+    squares = sample.squared_residuals(scipy.special.expit(design @ coefficients))
+    return Fit(coefficients, inverse @ gram(design, squares) @ inverse, inverse)
 
 
-def _newton(design: Floats, share: Floats, weights: Floats, start: Floats | None) -> Floats | None:
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
+def _newton(
+    design: Floats, share: Floats, weights: Floats, start: Floats
+) -> tuple[Floats, Floats] | None:
+    """Returns the coefficients and the inverse of the information matrix, by Newton's method.
 
-    class FullRank(GLM):  # type: ignore[misc]
-        def initialize(self) -> None:
-            """In place of its decomposition of all the rows, which takes longer than the fit."""
-            self.df_model, self.wnobs = design.shape[1] - 1, len(share)
-            self.df_resid = self.wnobs - design.shape[1]
-
-    start = np.zeros(design.shape[1]) if start is None else start
-    with warnings.catch_warnings(action="ignore"):  # of separation, which the report tells
-        model = FullRank(share, design, Binomial(), var_weights=weights, hasconst=True)
+    The tests hold it to statsmodels, which on a million rows is too slow to be used here.
+    """
+    coefficients = start
+    for _ in range(MOST_STEPS):
+        fitted = scipy.special.expit(design @ coefficients)
         try:
-            found = model.fit(start, MOST_STEPS, "newton", 1e-6, max_start_irls=0)
+            inverse = np.asarray(np.linalg.inv(gram(design, weights * fitted * (1 - fitted))))
         except np.linalg.LinAlgError:
-            return None
-    return np.asarray(found.params) if found.mle_retvals["converged"] else None
+            break
+        step = inverse @ (weights * (share - fitted) @ design)
+        if not (size := abs(step).max()) < np.inf:
+            break
+        coefficients = coefficients + step * min(1, LONGEST_STEP / (size or 1))
+        if size < 1e-9:
+            return coefficients, inverse
+    return None

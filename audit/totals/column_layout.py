@@ -163,9 +163,7 @@ class Layout:
             written = notation(self.table, column)
             if self.label:
                 written = written.of_class(self.table, self.label, self.row_rules.positive)
-            elif (
-                (self.truth or self.row_rules.amount) and column in (self.truth, *self.scores)
-            ) or self.table.header[column] in (part.column for part in self.plan.controls):
+            elif (self.truth or self.row_rules.amount) and column in (self.truth, *self.scores):
                 written = money_notation(self.table, column, written)
             self._notations[column] = written
         return self._notations[column]

@@ -1,17 +1,17 @@
 """The test rows as numbers for a regression: their groups, their controls and their outcome."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import narwhals as nw
 import numpy as np
 
 from audit.errors import AuditError
-from audit.inputs.first_rows import SAMPLE_ROWS, distinct_values, number
+from audit.inputs.first_rows import SAMPLE_ROWS, Notation, distinct_values, notation, number
 from audit.inputs.guess import name_hints
+from audit.inputs.money_notation import money_notation
 from audit.inputs.table import Frame, Table, count_of, text
-from audit.records.schema import PlannedColumn
 from audit.stats.costs import Floats
 from audit.stats.regression import Sample
 from audit.text import NO_VALUE, fold, quoted
@@ -19,11 +19,12 @@ from audit.totals import person_sums
 from audit.totals.chance_sums import Chances
 from audit.totals.count_arrays import Tally
 from audit.totals.data_checks import refuse_values
-from audit.totals.parsed_rows import LARGEST_AMOUNT, PLAIN_NUMBERS, ParsedRows, garbled, is_empty
+from audit.totals.parsed_rows import LARGEST_AMOUNT, PLAIN_NUMBERS, garbled, is_empty
 from audit.totals.subgroups import Subgroups
 
 MOST_CATEGORIES, MOST_COLUMNS = 100, 500
 MOST_ROWS, MOST_CELLS = 1_000_000, 40_000_000
+MOST_STRAYS = 0.01  # of a column's cells, before they are taken for categories and not for slips
 NO_NUMBER = -10 * LARGEST_AMOUNT  # in place of an empty cell
 
 
@@ -56,19 +57,19 @@ def read_rows(tally: Tally, shown: Subgroups, y: nw.Expr, y_squared: nw.Expr) ->
         value = nw.col(f"x{at}")
         if not is_number[at]:
             codes, levels[at] = _categories(table, rows, f"x{at}", part.column)
-            value = value.replace_strict(codes, default=0, return_dtype=nw.Int32)
+            value = value.replace_strict(codes, default=0, return_dtype=nw.Int16)
         columns[f"x{at}"] = value
     spelled = person_sums.places(tally, shown)
     for index, axis in shown.axes.items():
         own = {raw: place for (at, raw), place in spelled.items() if at == index} or {"": 0}
         group = tally.main.query.parsed.group(axis)
-        columns[f"a{index}"] = group.replace_strict(own, default=0, return_dtype=nw.Int32)
+        columns[f"a{index}"] = group.replace_strict(own, default=0, return_dtype=nw.Int16)
     estimated = Chances.each_axis(layout)
     for index, chances in enumerate(estimated):
         rows = chances.added_to(rows, f"p{index}_")
         columns |= {f"p{index}_{k}": nw.col(f"p{index}_{k}") for k in range(len(chances.names))}
     sums = {"n": nw.col("n" if layout.count else "rows"), "y": y, "y_squared": y_squared}
-    rows = rows.select(**{name: each.cast(nw.Float64) for name, each in (columns | sums).items()})
+    rows = rows.select(**columns, **{name: each.cast(nw.Float64) for name, each in sums.items()})
     groups = Counter(name.axis for name in (*shown.named, *(n for c in estimated for n in c.names)))
     width = sum(is_number) + sum(map(len, levels.values())) + max(groups.values(), default=0)
     if width > MOST_COLUMNS:
@@ -98,7 +99,8 @@ def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
     layout, table, parsed = tally.layout, tally.layout.table, tally.main.query.parsed
     parts = layout.plan.controls
     columns = [layout.column(part.column, "control") for part in parts]
-    is_number = [not part.edges and _is_number(parsed, part) for part in parts]
+    numbers = _find_numbers(table, columns)
+    is_number = [not p.edges and c in numbers for p, c in zip(parts, columns, strict=True)]
     numeric = [c for c, p, yes in zip(columns, parts, is_number, strict=True) if yes or p.edges]
     more, faults = dict(parsed.more), {}
     for at, (part, column) in enumerate(zip(parts, columns, strict=True)):
@@ -122,16 +124,37 @@ def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
     return rows, is_number
 
 
-def _is_number(parsed: ParsedRows, part: PlannedColumn) -> bool:
-    """By the first rows. A few numbers among ranges, such as 36 and 20%-30%, are categories."""
-    table, column = parsed.layout.table, parsed.layout.column(part.column)
-    if table.types[column].is_numeric():
-        return True
-    rows = parsed.layout.notation(column).apply(table, table.first(SAMPLE_ROWS), column)
-    signs = {"read": ~number(column).is_null(), "odd": garbled(column), "filled": ~is_empty(column)}
-    [(read, odd, filled)] = table.fetch(rows.select(**{k: count_of(s) for k, s in signs.items()}))
-    is_mixed = odd > 0.01 * filled and distinct_values(table, [column])[column] <= MOST_CATEGORIES
-    return bool(2 * read >= filled > 0 and not is_mixed)
+def _find_numbers(table: Table, columns: list[str]) -> set[str]:
+    """Returns those that hold numbers in the first rows, and settles how they are written."""
+    written = [column for column in columns if not table.types[column].is_numeric()]
+    found = set(columns) - set(written)
+    for column, (read, odd, filled, worded) in _survey(
+        table, dict.fromkeys(written, Notation())
+    ).items():
+        form = Notation()
+        if (odd or table.expects_comma(column)) and 2 * worded <= filled:
+            form = money_notation(table, column, notation(table, column))
+            read, odd, filled, _ = _survey(table, {column: form})[column]
+        table.surveyed["notation", column] = form
+        # A few numbers among ranges, such as 36 and 20%-30%, are categories.
+        if 2 * read >= filled > 0 and (
+            odd <= MOST_STRAYS * filled
+            or distinct_values(table, [column])[column] > MOST_CATEGORIES
+        ):
+            found.add(column)
+    return found
+
+
+def _survey(table: Table, forms: Mapping[str, Notation]) -> dict[str, list[int]]:
+    """Returns each column's cells that are numbers, garbled, filled, and that hold letters."""
+    rows, signs = table.first(SAMPLE_ROWS), []
+    for column, form in forms.items():
+        rows = form.apply(table, rows, column)
+        signs += [~number(column).is_null(), garbled(column), ~is_empty(column)]
+        signs.append(text(column).str.contains("[A-DF-Za-df-z]") & ~is_empty(column))
+    counts = {f"n{at}": count_of(sign) for at, sign in enumerate(signs)}
+    found = table.fetch(rows.select(**counts))[0] if forms else ()
+    return dict(zip(forms, np.reshape(found, (-1, 4)).tolist(), strict=True))
 
 
 def _categories(table: Table, rows: Frame, key: str, name: str) -> tuple[dict[str, int], list[str]]:
@@ -181,7 +204,8 @@ def _at_most(table: Table, rows: Frame, keys: Sequence[str], most: int) -> tuple
         return rows.with_columns(drawn=nw.lit(1.0, nw.Float64)), False
     factors = np.random.RandomState(0).uniform(1e6, 1e7, len(keys)).tolist()
     signed_logs = (
-        (nw.col(k).abs() + 1).log() * (1 + (nw.col(k) < 0).cast(nw.Float64) / 3) for k in keys
+        (nw.col(k).cast(nw.Float64).abs() + 1).log() * (1 + (nw.col(k) < 0).cast(nw.Float64) / 3)
+        for k in keys
     )
     lot = nw.sum_horizontal(*(log * each for log, each in zip(signed_logs, factors, strict=True)))
     rows = rows.with_columns(drawn=(nw.col("n") * (most / cases)).clip(None, 1.0))

@@ -158,10 +158,15 @@ class Regressions:
     ) -> dict[int, dict[str, float]]:
         """Categories in which all cases got one decision say nothing, and would stop the fit."""
         sample, size, groups = whole, math.inf, len(axis.names)
-        own = [] if axis.is_estimated else [np.argmax(axis.columns, axis=0)]
+        own = (
+            []
+            if axis.is_estimated
+            else [sum(at * column for at, column in enumerate(axis.columns))]
+        )
         while size > (size := sample.n.sum()):
             for codes in (*self._categories, *own):
-                sample = sample.only(~_is_alike(codes, sample))
+                is_alike = _is_alike(codes, sample)
+                sample = sample.only(~is_alike) if is_alike.any() else sample
         kept = independent(gram(design, sample.weights))
         if base not in kept:
             return {}
@@ -208,7 +213,7 @@ def _codes(control: ControlColumn) -> Iterator[Any]:
 def _is_alike(codes: Any, sample: Sample) -> Any:
     """True for the rows of a kind in which every case got the same decision."""
     adverse, cases = np.bincount(codes, sample.y), np.bincount(codes, sample.n)
-    return ((adverse == 0) | (adverse == cases))[codes]
+    return (((adverse == 0) | (adverse == cases)) & (cases > 0))[codes]
 
 
 def _width(control: ControlColumn) -> int:
