@@ -16,6 +16,7 @@ from benchmarks.claims_periods import make_year
 from tests.records.keys import PASSPHRASE, Authority
 from tests.support import EXAMPLE, ROOT, in_terminal
 from tests.tasks.amounts.cases import homes
+from tests.tasks.lending.cases import applicants
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -50,6 +51,11 @@ def folder(tmp_path):
     monthly_cases().to_csv(tmp_path / "decisions.csv", index=False)
     homes(1000).rename(columns={"label": "price", "score": "estimate"}).to_csv(
         tmp_path / "homes.csv", index=False
+    )
+    names = {"p_a": "p_white", "p_b": "p_black", "label": "defaulted", "term": "product"}
+    lent = applicants().rename(columns=names)
+    lent.assign(credit_score=500 + 40 * lent.balance).to_csv(
+        tmp_path / "applications.csv", index=False
     )
     Authority(tmp_path / "ca.pem").issue(tmp_path / "reviewer.p12", "A reviewer")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

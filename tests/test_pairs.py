@@ -34,6 +34,8 @@ def cases(seed):
             "balance": random.randint(1, 9, n),
             "person": random.randint(0, 400, n),
             "day": [f"2025-{month:02}-15" for month in random.randint(1, 7, n)],
+            "chance": (chance := random.beta(0.5, 1, n).round(3)),
+            "rest": 1 - chance,
         }
     )
 
@@ -64,6 +66,7 @@ OPTIONS = {
     "date": {"date": "day"},
     "matures": {"date": "day", "period": "quarter", "matures": "40d"},
     "explained": {"explained": {"repeated_people": "Each row is a new case"}},
+    "chances": {"chances": "race:b=chance,a=rest"},
     "volume": {"volume": 1000, "drop_incomplete": True},
 }
 COMMANDS = {
@@ -76,6 +79,19 @@ PAIRS = [
     pytest.param(pair, command, (number // 2 + turn) % 2, id="-".join([command, *pair]))
     for number, pair in enumerate(itertools.combinations(OPTIONS, 2))
     for turn, command in enumerate(["run", ["compare", "impact"][number % 2]])
+]
+
+
+# The options of a lending review are for `impact`, or matter most there and in `compare`.
+OPTIONS |= {"within": {"within": ["sex", "age:40"]}, "control": {"control": ["w", "rival:0.4"]}}
+OPTIONS |= {"amount": {"amount": "balance", "score": None, "flag_is": None}}
+LENDING = [(own, "impact") for own in ("amount", "within", "control", "chances")]
+LENDING += [("chances", "compare")]
+PAIRS += [
+    pytest.param((own, other), command, number % 2, id=f"lending-{command}-{own}-{other}")
+    for own, command in LENDING
+    for number, other in enumerate(OPTIONS)
+    if other != own
 ]
 
 

@@ -119,7 +119,7 @@ def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
     )
     for column in (column for column, n in zip(faults, bad, strict=True) if n):
         values = dict(table.commonest(column, parsed.read.filter(faults[column])))
-        why = f", but that --control is a number elsewhere. Write numbers, {PLAIN_NUMBERS}."
+        why = f", which --control can't read as a number. Write numbers, {PLAIN_NUMBERS}."
         refuse_values(layout, column, values, why)
     return rows, is_number
 
@@ -137,10 +137,9 @@ def _find_numbers(table: Table, columns: list[str]) -> set[str]:
             read, odd, filled, _ = _survey(table, {column: form})[column]
         table.surveyed["notation", column] = form
         # A few numbers among ranges, such as 36 and 20%-30%, are categories.
-        if 2 * read >= filled > 0 and (
-            odd <= MOST_STRAYS * filled
-            or distinct_values(table, [column])[column] > MOST_CATEGORIES
-        ):
+        is_plain = 2 * read >= filled > 0 and odd <= MOST_STRAYS * filled
+        has_digits = odd and 2 * worded <= filled
+        if is_plain or (has_digits and distinct_values(table, [column])[column] > MOST_CATEGORIES):
             found.add(column)
     return found
 
