@@ -26,10 +26,25 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
 
     @property
     def gaps_left(self) -> list[AmountGroup]:
-        """Those that are more than luck, and large enough to matter."""
-        least = MATERIAL_DIFFERENCE * self.record.overall.deviation
-        left = filter(has_gap_left, self.ranked)
-        return [s for s in left if s.controlled and abs(s.controlled.gap_left) >= least]
+        """Those that are more than luck, and far from the reference or from another such group."""
+        left = [(s, s.controlled.gap_left) for s in self.ranked if s.controlled and has_gap_left(s)]
+        return [
+            s
+            for s, own in left
+            if any(
+                abs(own - other) >= self._least
+                for other in (0, *(gap for t, gap in left if t.axis == s.axis and gap * own < 0))
+            )
+        ]
+
+    @property
+    def doubtful_after_controls(self) -> list[AmountGroup]:
+        ends = ((s, s.controlled.low, s.controlled.high) for s in self.controlled)
+        return [s for s, low, high in ends if low is None or max(-low, high) >= self._least]
+
+    @property
+    def _least(self) -> float:
+        return MATERIAL_DIFFERENCE * self.record.overall.deviation
 
     @property
     def gaps(self) -> list[AmountGroup]:
@@ -63,6 +78,7 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
         yield "gap_left", "concern", bool(self.gaps_left)
         yield "withheld", "unknown", bool(hidden_pools(self.record))
         yield "too_few_groups", "unknown", not self.record.judged
+        yield "like_cases_unclear", "unknown", self.controls_leave_doubt and not self.unsettled_axes
         yield "covered", "ok", not self.unsettled_axes
 
     def apply_policy(self) -> None:
@@ -89,6 +105,8 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
         yield "justify", bool(self.gaps)
 
     def summarise(self) -> list[Statement]:
+        if self.record.assessment.grounds["impact"] == "like_cases_unclear":
+            return [say("like_cases_unclear")]
         if not (first := self.gaps[:1]):
             if self.record.assessment.answers["impact"] != "ok":
                 return [say("unclear"), say("no_pass")]
@@ -101,7 +119,7 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
     def plan_steps(self) -> Iterator[Statement]:
         sure = [s for s in self.gaps if s.confirmed or s in self.gaps_left]
         if sure:
-            yield say("find_cause", sure)
+            yield say("find_cause", self.with_harmed_references(sure))
         if rest := [s for s in self.gaps if s not in sure]:
             yield say("check_estimate", rest)
         if not self.gaps:

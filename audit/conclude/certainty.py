@@ -14,7 +14,8 @@ from audit.records.schema import (
     Subgroup,
     Unequal,
 )
-from audit.stats.intervals import ALPHA
+from audit.stats.intervals import ALPHA, Z
+from audit.stats.ratios import Estimate, are_selected_alike
 
 FOUR_FIFTHS = 0.8
 MATERIAL_DIFFERENCE = 0.2  # of the standard deviation of an amount
@@ -170,6 +171,15 @@ def after_controls(subgroup: ImpactSubgroup | AmountGroup) -> str | None:
 
 def has_gap_left(subgroup: ImpactSubgroup | AmountGroup) -> bool:
     return bool(subgroup.controlled and subgroup.controlled.confirmed)
+
+
+def is_close_after_controls(subgroup: ImpactSubgroup, reference: ImpactSubgroup) -> bool:
+    """True unless controls were given, and the gap that they leave could be a wide one."""
+    if not (left := subgroup.controlled):
+        return True
+    rate, reach = reference.rate - left.gap_left, Z * left.gap_left_error
+    own = Estimate(*(min(max(end, 0), 1) for end in (rate, rate - reach, rate + reach)))
+    return not left.trouble and are_selected_alike(own, Estimate(*[reference.rate] * 3))
 
 
 def amount_certainty(group: AmountGroup) -> str:

@@ -1,12 +1,13 @@
 """What every impact report concludes alike, whether of decisions or of amounts."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from audit.conclude import data_findings
-from audit.conclude.certainty import after_controls
+from audit.conclude.certainty import after_controls, has_gap_left
 from audit.conclude.conclusion import Conclusion
 from audit.conclude.statements import finding, say
 from audit.conclude.status import MOST, hidden_pools
@@ -26,6 +27,31 @@ class GroupsConclusion(Conclusion[R]):
     @abstractmethod
     def gaps_left(self) -> Sequence[Any]:
         """Those with a gap at equal controls that is a concern."""
+
+    @property
+    @abstractmethod
+    def doubtful_after_controls(self) -> Sequence[Any]:
+        """Those whose gap at equal controls is not shown to be small."""
+
+    @property
+    def controls_leave_doubt(self) -> bool:
+        """True if those hold over a tenth of the cases of an axis, which is no pass."""
+        cases = Counter[str]()
+        for subgroup in self.doubtful_after_controls:
+            cases[subgroup.axis] += subgroup.n
+        return max(cases.values(), default=0) > (1 - MOST) * self.record.overall.n
+
+    def favoured_after_controls(self, subgroup: Any) -> bool:
+        """True if among like cases it is the reference that clearly fares the worse."""
+        sign = -1 if self.settings.high_is == "favourable" else 1
+        return has_gap_left(subgroup) and sign * subgroup.controlled.gap_left < 0
+
+    def with_harmed_references(self, subgroups: Sequence[Any]) -> list[Any]:
+        """Returns them, with each reference that fares worse than one of them among like cases."""
+        harmed: list[Any] = [
+            self.references[s.axis] for s in subgroups if self.favoured_after_controls(s)
+        ]
+        return list({s.key: s for s in (*subgroups, *harmed)}.values())
 
     @property
     def case(self) -> Self:
@@ -81,6 +107,8 @@ class GroupsConclusion(Conclusion[R]):
 
     def more_evidence(self) -> Statement:
         code = "record_groups" if self.often_unknown else "more_cases"
+        if self.record.assessment.grounds["impact"] == "like_cases_unclear":
+            code = "review_like_cases"
         return say("audit_withheld" if hidden_pools(self.record) else code)
 
     def find_caveats(self) -> Iterator[Finding]:

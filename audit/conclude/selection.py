@@ -9,6 +9,7 @@ from audit.conclude.certainty import (
     has_gap_left,
     has_overall_gap,
     is_close,
+    is_close_after_controls,
     is_under,
     like_with_like,
     shows_on_adverse_side,
@@ -79,6 +80,12 @@ class SelectionConclusion(GroupsConclusion[Impact]):
         return list(filter(has_gap_left, self.gaps))
 
     @property
+    def doubtful_after_controls(self) -> list[ImpactSubgroup]:
+        return [
+            s for s in self.controlled if not is_close_after_controls(s, self.references[s.axis])
+        ]
+
+    @property
     def gaps_within(self) -> list[ImpactSubgroup]:
         return [
             s for s in self.gaps if s.within and (s.within.confirmed or is_under(s.within.ratio))
@@ -118,6 +125,7 @@ class SelectionConclusion(GroupsConclusion[Impact]):
         yield "gap_left", "concern", bool(self.gaps_left)
         yield "withheld", "unknown", bool(hidden_pools(self.record))
         yield "too_few_groups", "unknown", not judged
+        yield "like_cases_unclear", "unknown", self.controls_leave_doubt and not self.unsettled_axes
         yield "covered", "ok", not self.unsettled_axes
 
     def apply_policy(self) -> Verdict | None:
@@ -175,6 +183,8 @@ class SelectionConclusion(GroupsConclusion[Impact]):
         yield "check_by_hand", any(is_under(s.impact_ratio) for s in self.record.subgroups)
 
     def summarise(self) -> Iterable[Statement]:
+        if self.record.assessment.grounds["impact"] == "like_cases_unclear":
+            return [say("like_cases_unclear")]
         if not self.gaps:
             if self.record.assessment.answers["impact"] != "ok":
                 wide = list(filter(shows_on_adverse_side, self.doubtful))[:1]
@@ -213,7 +223,9 @@ class SelectionConclusion(GroupsConclusion[Impact]):
             code = "find_cause" if is_sure else "check_estimate" if s.one_reading else "watch_gap"
             code = "weigh_strata" if like_with_like(s) == "gone" and not has_gap_left(s) else code
             by_step.setdefault(code, []).append(s)
-        steps = [say(code, widest(found)) for code, found in by_step.items()]
+        steps = [
+            say(code, self.with_harmed_references(widest(found))) for code, found in by_step.items()
+        ]
         yield from steps[: 2 if breaks_policy else 3]
         if self.gaps:
             return

@@ -120,6 +120,7 @@ def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
     for column in (column for column, n in zip(faults, bad, strict=True) if n):
         values = dict(table.commonest(column, parsed.read.filter(faults[column])))
         why = f", which --control can't read as a number. Write numbers, {PLAIN_NUMBERS}."
+        why += " For a date, give its year or month in a column of its own."
         refuse_values(layout, column, values, why)
     return rows, is_number
 

@@ -83,8 +83,9 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
     def plan_steps(self) -> Iterable[Statement]:
         case = self.case
         choice = [say(self._choice())]
-        if case.fairer and not case.is_useless:  # cost alone must not settle the choice
-            choice = [say("weigh_alternative", model=case.fairer[0].model)]
+        worth = [each for each in case.narrowing if each.seems_cheap and not each.falls]
+        if worth and not case.is_useless:  # cost alone must not settle the choice
+            choice = [say("weigh_alternative", model=worth[0].model)]
         return next_steps.plan_steps(case, choice)
 
     def _choice(self) -> str:

@@ -31,6 +31,7 @@ class Alternative(CountedAlternative):
     extra_cost: float
     extra_cost_high: float
     costs_little: bool = Field(description="That upper limit is under 5% of the champion's cost.")
+    seems_cheap: bool = Field(description="The extra cost itself is.")
     rises: bool = Field(description="The champion's lowest ratio clearly does.")
     falls: tuple[Named, ...] = Field(description="Protected groups whose ratio clearly does.")
     fairer: bool

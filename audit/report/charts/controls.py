@@ -13,7 +13,8 @@ MOST_CONTROLS = 12
 def explained_chart(context: ReportContext) -> Chart | None:
     """Returns it for the subgroup that page one speaks of."""
     case, words = context.case, context.say.controls
-    group = next((s for s in (*case.gaps, *case.controlled) if s.controlled), None)
+    ranked = (*case.gaps, *case.doubtful_after_controls, *case.controlled)
+    group = next((s for s in ranked if s.controlled), None)
     if group is None or group.controlled.trouble == "overlap":
         return None
     left, scale = group.controlled, 100 if isinstance(context.record, Impact) else 1

@@ -5,7 +5,7 @@ from functools import partial
 from audit.conclude import order
 from audit.conclude.certainty import FOUR_FIFTHS, selection_certainty, within_certainty
 from audit.conclude.selection import SelectionConclusion
-from audit.records.schema import Finding, ImpactSubgroup, Selected, Shift
+from audit.records.schema import Answer, Finding, ImpactSubgroup, Selected, Shift
 from audit.report import numbers
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit
@@ -45,12 +45,13 @@ def questions(context: ReportContext) -> list[Question]:
 
 
 def with_last_questions(context: ReportContext, asked: list[Question]) -> list[Question]:
-    """Controls never clear a gap, so their answer is a concern or nothing."""
+    """Controls never clear a gap, so their answer is never OK."""
     case, say = context.case, context.say
     if case.estimated:
         asked.append(ask(say, "estimated"))
     if case.controlled:
-        asked.append(ask(say, "controls", "concern" if case.gaps_left else None))
+        doubt: Answer | None = "unknown" if case.controls_leave_doubt and not case.gaps else None
+        asked.append(ask(say, "controls", "concern" if case.gaps_left else doubt))
     return [q for q in (*asked, ask(say, "not_judged"), ask(say, "limits")) if q.text]
 
 

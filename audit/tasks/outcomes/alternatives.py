@@ -66,7 +66,10 @@ def count(
         audited.subgroups, [s.counted for s in audited.subgroups]
     )
     fixed = {axis: audited.subgroups[place].key for axis, place in named.items()}
-    references = _highest(seen) | {axis: key for axis, key in fixed.items() if key in seen}
+    # A named reference that fares worst would leave no ratio to raise.
+    least = {key[0]: key for key in sorted(seen, key=seen.__getitem__, reverse=True)}
+    fixed = {axis: key for axis, key in fixed.items() if key in seen and key != least[axis]}
+    references = _highest(seen) | fixed
     ratios = {
         k: own / seen[references[k[0]]]
         for k, own in seen.items()
@@ -126,7 +129,7 @@ def _highest(shares: Mapping[Key, float]) -> dict[str, Key]:
 
 
 def _lowest(shares: Mapping[Key, float], fixed: Mapping[str, Key]) -> float:
-    references = _highest(shares) | {axis: key for axis, key in fixed.items() if key in shares}
+    references = {**_highest(shares), **fixed}
     return min(own / (shares[references[axis]] or 1) for (axis, _), own in shares.items())
 
 
@@ -198,6 +201,7 @@ def judge(found: CountedAlternatives, cost: Cost) -> Alternatives:
                 extra_cost=-difference(each.disputes, cost),
                 extra_cost_high=-low,
                 costs_little=-low < limit,
+                seems_cheap=-difference(each.disputes, cost) < limit,
                 rises=rises,
                 falls=falls,
                 fairer=each.is_matched and rises and not falls and -low < limit,

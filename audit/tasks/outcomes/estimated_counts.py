@@ -105,7 +105,8 @@ class EstimatedAxis:
             for kind in ("positive", "negative")
         }
         update = {"squares": sums.squares.model_copy(update=additive)}
-        sums = sums.model_copy(update={**update, "units": round(cells[:, CASES].sum())})
+        chances = cells[:, CASES].sum(axis=0)[k]  # whose effective number is that of its units
+        sums = sums.model_copy(update={**update, "units": round(chances.sum() ** 2 / chances[k])})
         cases = table.cases.tolist()
         return dict(zip(CELLS, cases, strict=True), n=sum(cases), sums=sums)
 

@@ -43,9 +43,13 @@ def check_columns(tally: Tally) -> None:
     for part in plan.controls:
         if fold(part.column) in groups:
             raise _restates(part.column, "a group", "Compare that group in a report of its own")
-        if layout.column(part.column) in (*layout.scores, *layout.decisions, layout.selected):
+        if layout.column(part.column, "control") in (
+            *layout.scores,
+            *layout.decisions,
+            layout.selected,
+        ):
             raise _restates(part.column, "what is compared")
-        if layout.column(part.column) == layout.id:
+        if layout.column(part.column, "control") == layout.id:
             raise AuditError(f"--control {quoted(part.column)} is the id. Remove it.")
 
 
@@ -85,7 +89,7 @@ class Regressions:
         """Returns the subgroups, each counted one with what the controls make of its gap."""
         keys = {s.key for s, counts in zip(subgroups, counted, strict=True) if counts}
         found: dict[tuple[str, str], CountedControlled] = {}
-        room = max(map(len, members(subgroups).values()), default=0) + 3
+        room = max(map(len, members(subgroups).values()), default=0)
         design, owners = self._design(room)
         for axis in self._axes(keys):
             named = [name.key for name in axis.names]
@@ -109,8 +113,11 @@ class Regressions:
         for chances, columns in zip(
             Chances.each_axis(self._tally.layout), rows.chances, strict=True
         ):
-            held = [k for k, column in enumerate(columns) if column.any()]
-            yield AxisRows([chances.names[k] for k in held], [columns[k] for k in held], True, True)
+            # A group too small to count would separate the outcomes. The others share its chance.
+            own = [k for k, name in enumerate(chances.names) if name.key in counted]
+            total = np.sum([columns[k] for k in own], axis=0)
+            shared = [columns[k] / np.maximum(total, 0.5) for k in own]
+            yield AxisRows([chances.names[k] for k in own], shared, total >= 0.5, True)
 
     def _design(self, room: int) -> tuple[Floats, list[str]]:
         """Returns the controls' columns, after `room` for groups, and the control of each."""

@@ -84,3 +84,7 @@ def test_estimated_groups_are_searched_too():
 @pytest.mark.parametrize(("frame", "options"), [(TEST, {}), (DATA, {"protected": None})])
 def test_there_is_no_search_without_validation_rows_or_a_protected_axis(frame, options):
     assert search(frame, **options)[1] is None
+
+
+def test_a_reference_that_fares_worst_is_the_group_to_watch():
+    assert search(reference="true=b")[1] == search()[1]

@@ -109,16 +109,18 @@ def test_controls_never_clear_a_gap():
     assert "does not clear it" in summary_of(result).plain
 
 
-def test_a_gap_that_only_the_controls_show_is_a_concern():
+@pytest.mark.parametrize("reference", "ab")
+def test_a_gap_that_only_the_controls_show_is_a_concern(reference):
     random, n = np.random.default_rng(0), 20_000
     is_b = random.random(n) < 0.3
     income = random.normal(0.8 * is_b)
     denied = random.random(n) < 1 / (1 + np.exp(1 + income - 0.8 * is_b))
     frame = pd.DataFrame({"true": np.where(is_b, "b", "a"), "income": income, "denied": denied})
-    result = audit.impact(frame, **BOTH | {"control": "income", "reference": "true=a"})
+    result = audit.impact(frame, **BOTH | {"control": "income", "reference": f"true={reference}"})
     assert not by_group(result)["b"]["confirmed"]
     assert result.to_dict()["assessment"]["grounds"]["impact"] == "gap_left"
-    assert summary_of(result).headline.startswith("Among like cases, the share denied is higher")
+    assert "like cases, the share denied is higher for true b" in summary_of(result).headline
+    assert "true b" in summary_of(result).next_step
 
 
 def test_a_category_that_settles_the_decision_does_not_stop_the_fit():
@@ -206,3 +208,33 @@ def test_repeated_strata_are_crossed():
     assert "within the same term and income" in summary_of(crossed).headline
     compared = [s["sums"]["strata"] for s in by_group(crossed, "term").values() if s["sums"]]
     assert compared == [2, 2]
+
+
+@pytest.mark.parametrize("chances", [(0, 0), (0.5, 0.47)])
+def test_one_row_of_short_chances_does_not_stop_the_fit(chances):
+    frame, options = DATA.copy(), {"group": None, "chances": CHANCES}
+    frame.loc[0, ["p_a", "p_b"]] = chances
+    usual = left(**options)["odds_ratio"]
+    assert left(frame, **options)["odds_ratio"] == pytest.approx(usual, rel=0.02)
+
+
+@pytest.mark.parametrize("options", [DENIED, {"amount": "rate"}])
+def test_equal_groups_are_no_pass_while_like_cases_cannot_be_told(options):
+    frame = applicants(30_000, bias=0)
+    frame["apart"] = frame.income + 9 * (frame.sex == "f")
+    plain, controlled = (
+        audit.impact(frame, group="sex", control=each, **options) for each in ("income", "apart")
+    )
+    assert plain.to_dict()["assessment"]["advice"] == "ready"
+    assert controlled.to_dict()["assessment"]["status"] == "not_enough_evidence"
+    assert "whether like cases do" in summary_of(controlled).headline
+
+
+def test_two_groups_on_either_side_of_the_reference_can_be_far_apart():
+    random, n = np.random.default_rng(0), 60_000
+    shift = random.choice([0, 0.17, -0.17], n)
+    x = random.normal(-shift, 0.7)
+    frame = pd.DataFrame({"g": np.where(shift > 0, "b", np.where(shift, "c", "a")), "x": x})
+    frame["rate"] = x + shift + random.normal(0, 0.7, n)
+    result = audit.impact(frame, amount="rate", group="g", control="x", reference="g=a")
+    assert result.to_dict()["assessment"]["grounds"]["impact"] == "gap_left"

@@ -166,3 +166,10 @@ def test_bad_chances_are_refused_with_their_cause(change, options, said):
     with pytest.raises(audit.AuditError) as refused:
         audit.impact(DATA.assign(**change), **{"chances": CHANCES} | DENIED | options)
     assert said in str(refused.value).replace("“", "'").replace("”", "'").replace('"', "'")
+
+
+def test_a_group_of_one_case_widens_no_other_range():
+    frame = DATA.copy()
+    frame.loc[0, ["p_a", "p_b"]] = 0
+    ours, usual = (by_group(audit.run(f, chances=CHANCES, **RUN))["a"] for f in (frame, DATA))
+    assert ours["gain_low"] == pytest.approx(usual["gain_low"], abs=0.003)
