@@ -160,7 +160,7 @@ def _survey(table: Table, forms: Mapping[str, Notation]) -> dict[str, list[int]]
 def _categories(table: Table, rows: Frame, key: str, name: str) -> tuple[dict[str, int], list[str]]:
     """Returns each spelling's place, and the categories. The empty one is last."""
     spellings = [raw for (raw,) in table.fetch(rows.select(key).unique().head(10_000))]
-    folded = {raw: "" if fold(raw) in NO_VALUE else fold(raw) for raw in spellings}
+    folded = {raw: "" if fold(raw) in NO_VALUE else fold(raw).rstrip(".") for raw in spellings}
     levels = sorted(set(folded.values()), key=lambda level: (not level, level))
     if len(levels) > MOST_CATEGORIES:
         raise _is_an_id(name, f"has more than {MOST_CATEGORIES} different values")

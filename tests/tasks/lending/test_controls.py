@@ -238,3 +238,8 @@ def test_two_groups_on_either_side_of_the_reference_can_be_far_apart():
     frame["rate"] = x + shift + random.normal(0, 0.7, n)
     result = audit.impact(frame, amount="rate", group="g", control="x", reference="g=a")
     assert result.to_dict()["assessment"]["grounds"]["impact"] == "gap_left"
+
+
+def test_case_spaces_and_a_full_stop_make_no_new_category():
+    typed = DATA.term.mask(DATA.index % 5 == 0, " " + DATA.term.str.title() + ".")
+    assert left(DATA.assign(term=typed))["gap_left"] == pytest.approx(left()["gap_left"])
