@@ -38,7 +38,7 @@ def _options(
         Text, option(None, "WORD", "Is a flag (1, yes, a high score) favourable or adverse?")
     ] = None,
     within: Annotated[
-        Texts, option(GROUPS, "COLUMN", "Also compare like with like, as within each job.")
+        Texts, option(GROUPS, "COLUMN", "Compare within each job, say; repeat it.")
     ] = None,
     control: Annotated[Texts, option(GROUPS, "COLUMN", "Allow for it; repeat it.")] = None,
     amount: Annotated[Text, option(COLUMNS, "COLUMN", "Compare amounts, such as prices.")] = None,

@@ -82,7 +82,7 @@ def audit_options(
     ] = None,
     protected: Annotated[Texts, option(GROUPS, "AXIS", "An axis that the law protects.")] = None,
     chances: Annotated[
-        Texts, option(GROUPS, "LIST", "Estimated groups: race:Black=p_b,White=p_w.")
+        Texts, option(GROUPS, "LIST", "Estimated: race:Black=p_b,White=p_w.")
     ] = None,
     unknown: Annotated[Texts, option(GROUPS, "VALUE", "A group that means not known.")] = None,
     relative: Annotated[

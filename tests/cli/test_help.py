@@ -69,7 +69,13 @@ def test_every_setting_outside_a_table_is_an_option():
         if key not in [*TABLES, "explained", "population", "data"]
     }
     assert flags("impact") == keys | {"--config"}  # it refuses some, with a reason
-    shared = flags("impact") - {"--selected", "--within", "--exclude-under"}
+    shared = flags("impact") - {
+        "--selected",
+        "--within",
+        "--control",
+        "--amount",
+        "--exclude-under",
+    }
     over_time = {"--date", "--period", "--matures"}
     assert flags("compare") == shared - {"--checklist", "--discover", "--previous", *over_time}
     assert flags("run") == shared - {"--fold", "--champion"}

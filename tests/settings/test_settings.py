@@ -83,7 +83,7 @@ def test_tables(request_for):
         ("", "No cost is given"),
         ('cost = "1,4"', "names no data"),
         (PLAIN.replace("cost", "costs"), 'Unknown setting "costs". Did you mean cost?'),
-        (PLAIN + "zebra = 1", "The known keys are about, absent, candidates"),
+        (PLAIN + "zebra = 1", "The known keys are about, absent, amount, candidates"),
         (PLAIN + "[policy]\nthreshold = 0.5", "Move it above the first [table]"),
         (PLAIN + "max_gap = 1", "It belongs under [policy]"),
         (PLAIN + "[policy]\nmax_gaps = 1", "in [policy]. Did you mean max_gap?"),

@@ -173,3 +173,11 @@ def test_a_group_of_one_case_widens_no_other_range():
     frame.loc[0, ["p_a", "p_b"]] = 0
     ours, usual = (by_group(audit.run(f, chances=CHANCES, **RUN))["a"] for f in (frame, DATA))
     assert ours["gain_low"] == pytest.approx(usual["gain_low"], abs=0.003)
+
+
+def test_a_later_page_does_not_pass_a_ratio_that_the_scaled_reading_fails(tmp_path):
+    result = audit.run(applicants(bias=0.1), chances=CHANCES, **RUN)
+    b = by_group(result)["b"]
+    assert b["scaled"]["impact_ratio"] < 0.8 < b["impact_ratio"]
+    page = result.save(tmp_path / "r.html").read_text("utf-8")
+    assert "By the scaled one, the ratio is under 0.8 in race b." in page
