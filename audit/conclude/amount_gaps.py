@@ -1,6 +1,6 @@
 """The conclusion of an impact report on amounts. Its sentences are in messages/amount_gaps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from audit.conclude import data_findings
@@ -9,8 +9,8 @@ from audit.conclude.certainty import MATERIAL_DIFFERENCE, has_gap_left
 from audit.conclude.groups_compared import GroupsConclusion
 from audit.conclude.order import amount_rank
 from audit.conclude.statements import finding, say
-from audit.conclude.status import Rules, answered, hidden_pools
-from audit.records.schema import AmountGroup, AmountImpact, Answer, Assessment, Finding, Statement
+from audit.conclude.status import Rules
+from audit.records.schema import AmountGroup, AmountImpact, Finding, Statement
 
 
 class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
@@ -62,30 +62,13 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
     def unsettled_axes(self) -> list[str]:
         return self.axes_short_of([s for s in self.record.judged if s not in self.doubtful])
 
-    @property
-    def overall_answer(self) -> Answer:
-        if self.overall_gaps:
-            return "concern"
-        is_open = self.unsettled_axes or hidden_pools(self.record) or not self.record.judged
-        return "unknown" if is_open else "ok"
-
-    def answer(self) -> Assessment:
-        return answered({"impact": self._rules()})
-
-    def _rules(self) -> Rules:
+    def concerns(self) -> Rules:
         yield "difference", "concern", any(s.confirmed for s in self.ranked)
         yield "one_reading", "concern", bool(self.overall_gaps)
         yield "gap_left", "concern", bool(self.gaps_left)
-        yield "withheld", "unknown", bool(hidden_pools(self.record))
-        yield "too_few_groups", "unknown", not self.record.judged
-        yield "like_cases_unclear", "unknown", self.controls_leave_doubt and not self.unsettled_axes
-        yield "covered", "ok", not self.unsettled_axes
 
     def apply_policy(self) -> None:
         """Its only rule is `require_ready`."""
-
-    def mark(self) -> Sequence[AmountGroup]:
-        return self.gaps
 
     def find(self) -> Iterator[Finding]:
         for code, is_sure in (("unequal_amounts", True), ("gap_in_one_reading", False)):

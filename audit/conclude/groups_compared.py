@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -10,8 +10,16 @@ from audit.conclude import data_findings
 from audit.conclude.certainty import after_controls, has_gap_left
 from audit.conclude.conclusion import Conclusion
 from audit.conclude.statements import finding, say
-from audit.conclude.status import MOST, hidden_pools
-from audit.records.schema import AmountImpact, Finding, Impact, Statement, Unknown
+from audit.conclude.status import MOST, Rules, answered, hidden_pools
+from audit.records.schema import (
+    AmountImpact,
+    Answer,
+    Assessment,
+    Finding,
+    Impact,
+    Statement,
+    Unknown,
+)
 from audit.text import CROSS
 
 R = TypeVar("R", Impact, AmountImpact)
@@ -32,6 +40,46 @@ class GroupsConclusion(Conclusion[R]):
     @abstractmethod
     def doubtful_after_controls(self) -> Sequence[Any]:
         """Those whose gap at equal controls is not shown to be small."""
+
+    @property
+    @abstractmethod
+    def overall_gaps(self) -> Collection[Any]:
+        """Empty unless there is a gap without strata or controls."""
+
+    @property
+    @abstractmethod
+    def gaps(self) -> Sequence[Any]:
+        """Those with a gap of any kind, worst first."""
+
+    @property
+    @abstractmethod
+    def unsettled_axes(self) -> list[str]:
+        """Those on which too few cases are shown to fare like the reference."""
+
+    @abstractmethod
+    def concerns(self) -> Rules:
+        """Yields the task's grounds for a concern, gravest first."""
+
+    @property
+    def overall_answer(self) -> Answer:
+        """The answer without strata, which page one gives beside the one within them."""
+        if self.overall_gaps:
+            return "concern"
+        is_open = self.unsettled_axes or hidden_pools(self.record) or not self.record.judged
+        return "unknown" if is_open else "ok"
+
+    def answer(self) -> Assessment:
+        return answered({"impact": self._rules()})
+
+    def _rules(self) -> Rules:
+        yield from self.concerns()
+        yield "withheld", "unknown", bool(hidden_pools(self.record))
+        yield "too_few_groups", "unknown", not self.record.judged
+        yield "like_cases_unclear", "unknown", self.controls_leave_doubt and not self.unsettled_axes
+        yield "covered", "ok", not self.unsettled_axes
+
+    def mark(self) -> Sequence[Any]:
+        return self.gaps
 
     @property
     def controls_leave_doubt(self) -> bool:

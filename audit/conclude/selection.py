@@ -17,10 +17,9 @@ from audit.conclude.certainty import (
 from audit.conclude.groups_compared import GroupsConclusion
 from audit.conclude.order import selection_gaps, selection_rank
 from audit.conclude.statements import finding, say
-from audit.conclude.status import Rules, answered, hidden_pools
+from audit.conclude.status import Rules
 from audit.records.schema import (
     Answer,
-    Assessment,
     Finding,
     Impact,
     ImpactSubgroup,
@@ -100,39 +99,21 @@ class SelectionConclusion(GroupsConclusion[Impact]):
         return [s for s in self.compared_within if like_with_like(s) in ("unclear", None)]
 
     @property
-    def overall_answer(self) -> Answer:
-        """The answer without strata, which page one gives beside the one within them."""
-        if self.overall_gaps:
-            return "concern"
-        is_open = self.unsettled_axes or hidden_pools(self.record) or not self.record.judged
-        return "unknown" if is_open else "ok"
-
-    @property
     def answer_within(self) -> Answer:
         if self.gaps_within:
             return "concern"
         return "unknown" if self.doubtful_within or not self.compared_within else "ok"
 
-    def answer(self) -> Assessment:
-        return answered({"impact": self._rules()})
-
-    def _rules(self) -> Rules:
+    def concerns(self) -> Rules:
         judged = self.record.judged
         yield "under_four_fifths", "concern", any(is_under(s.impact_ratio) for s in judged)
         yield "difference", "concern", any(subgroup.confirmed for subgroup in judged)
         yield "one_reading", "concern", any(subgroup.one_reading for subgroup in judged)
         yield "within", "concern", bool(self.gaps_within)
         yield "gap_left", "concern", bool(self.gaps_left)
-        yield "withheld", "unknown", bool(hidden_pools(self.record))
-        yield "too_few_groups", "unknown", not judged
-        yield "like_cases_unclear", "unknown", self.controls_leave_doubt and not self.unsettled_axes
-        yield "covered", "ok", not self.unsettled_axes
 
     def apply_policy(self) -> Verdict | None:
         return policy.judge_impact(self.record, self.settings)
-
-    def mark(self) -> Sequence[ImpactSubgroup]:
-        return self.gaps
 
     def find(self) -> Iterable[Finding]:
         record = self.record

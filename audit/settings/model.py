@@ -2,10 +2,7 @@
 
 import codecs
 import io
-import numbers
-import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
@@ -37,6 +34,18 @@ from audit.settings.option_syntax import (
     parse_reference,
 )
 from audit.settings.policy import AnyCase, Policy, Text, Typed, WaiverRequest
+from audit.settings.value_forms import (
+    as_capacity,
+    as_chances,
+    as_costs,
+    as_crosses,
+    as_formats,
+    as_list,
+    as_one_or_list,
+    as_references,
+    as_share,
+    as_text,
+)
 from audit.stats.costs import CostSpec
 from audit.text import fold, quoted, series
 
@@ -48,79 +57,14 @@ NO_OUTCOMES = "With decisions and no outcomes, `audit impact` compares who is se
 T = TypeVar("T", bound=Typed)
 
 
-def _listed(value: Any) -> list[Any]:
-    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(value) if is_list else [value]
-
-
-def _joined(value: Any) -> str:
-    """`(1, 4)` or `{"fp": 1}` as it is written on the command line."""
-    if isinstance(value, Mapping):
-        return ",".join(f"{key}={item}" for key, item in value.items())
-    return ",".join(map(str, _listed(value)))
-
-
-def _costs(value: Any) -> list[str]:
-    items = _listed(value)
-    is_one = bool(items) and all(isinstance(item, numbers.Number) for item in items)
-    return [_joined(item) for item in ([items] if is_one else items)]
-
-
-def _crosses(value: Any) -> list[str]:
-    crosses = [_joined(item) for item in _listed(value)]
-    return crosses if not crosses or "," in "".join(crosses) else [",".join(crosses)]
-
-
-def _references(value: Any) -> list[Any]:
-    if isinstance(value, Mapping):
-        return [f"{axis}={group}" for axis, group in value.items()]
-    return _listed(value)
-
-
-def _formats(value: Any) -> list[str]:
-    return list(dict.fromkeys(fold(item) for item in _joined(value).split(",")))
-
-
-def _chances(value: Any) -> list[Any]:
-    """`{"race": {"Black": "p_black"}}` as it is written on the command line."""
-    if isinstance(value, Mapping):
-        return [f"{axis}:{_joined(groups)}" for axis, groups in value.items()]
-    return _listed(value)
-
-
-def _one_or_list(value: Any) -> Any:
-    """One value as itself, or several as a list."""
-    items = _listed(value)
-    return items if len(items) > 1 else next(iter(items), None)
-
-
-def _share(value: Any) -> Any:
-    """A percentage such as `10%` as the fraction 0.1. Anything else is unchanged."""
-    found = isinstance(value, str) and re.fullmatch(r"\s*(\d*[.,]?\d+)\s*%\s*", value)
-    return f"{found[1].replace(',', '.')}e-2" if found else value
-
-
-def _capacity(value: Any) -> int | float | None:
-    """Returns a share as a float, and a number of test cases as an int."""
-    with suppress(ValueError, TypeError):
-        if value is None or 0 < (number := float(_share(value))) < 1:
-            return value and number
-        if 2 <= number <= MAX_CASES and number.is_integer() and "%" not in str(value):
-            return int(number)
-    raise AuditError(
-        f"The setting capacity (--capacity) can't be {quoted(str(value))}. Give a share under "
-        "100%, such as 10% or 0.1, or a whole number of test cases from 2, such as 200."
-    )
-
-
-Share = Annotated[float, BeforeValidator(_share), Field(gt=0, lt=1)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Share = Annotated[float, BeforeValidator(as_share), Field(gt=0, lt=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 Population = Annotated[
-    dict[str, dict[str, Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]]],
+    dict[str, dict[str, Annotated[float, BeforeValidator(as_share), Field(ge=0, le=1)]]],
     BeforeValidator(check_tables),
     AfterValidator(check_shares),
 ]
-Formats = Annotated[tuple[Format, ...], BeforeValidator(_formats)]
+Formats = Annotated[tuple[Format, ...], BeforeValidator(as_formats)]
 
 
 class ModelCard(Typed):
@@ -129,7 +73,7 @@ class ModelCard(Typed):
     owner: Text | None = None
     purpose: Text | None = None
     decision: Text | None = None
-    inputs: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
+    inputs: Annotated[tuple[Text, ...], BeforeValidator(as_list)] = ()
 
 
 class Words(Typed):
@@ -176,7 +120,7 @@ class Settings(Typed):
     # With a length to check, Pydantic also refuses text that no report could hold.
     model_config = ConfigDict(str_max_length=100_000)
 
-    cost: Annotated[tuple[str, ...], BeforeValidator(_costs)] = ()  # none in an impact report
+    cost: Annotated[tuple[str, ...], BeforeValidator(as_costs)] = ()  # none in an impact report
     label: str | None = None
     score: Names = ()
     decision: Names = ()
@@ -184,39 +128,39 @@ class Settings(Typed):
     count: str | None = None
     fold: str | None = None
     group: Names = ()
-    cross: Annotated[tuple[str, ...], BeforeValidator(_crosses)] = ()
-    positive: Annotated[str, BeforeValidator(_joined)] | None = None
-    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(_one_or_list)] = None
-    candidates: Annotated[str, BeforeValidator(_joined)] | None = None
+    cross: Annotated[tuple[str, ...], BeforeValidator(as_crosses)] = ()
+    positive: Annotated[str, BeforeValidator(as_text)] | None = None
+    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(as_one_or_list)] = None
+    candidates: Annotated[str, BeforeValidator(as_text)] | None = None
     lower_is_flagged: bool = False
     holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
     min_n: Annotated[int, Field(ge=1)] = 25
     flag_is: Literal["adverse", "favourable"] | None = None
     relative: bool = False
     high_is: Literal["adverse", "favourable"] | None = None
-    reference: Annotated[tuple[str, ...], BeforeValidator(_references)] = ()
+    reference: Annotated[tuple[str, ...], BeforeValidator(as_references)] = ()
     drop_incomplete: bool = False
     protected: Names = ()
     unknown: Names = ()
     champion: str | None = None
-    flagged: Annotated[str, BeforeValidator(_joined)] | None = None
+    flagged: Annotated[str, BeforeValidator(as_text)] | None = None
     weight: str | None = None
     id: str | None = None
     where: Names = ()
     on: Names = ()
-    absent: Annotated[str, BeforeValidator(_joined)] | None = None
+    absent: Annotated[str, BeforeValidator(as_text)] | None = None
     merge_below: Annotated[int, Field(ge=1)] | None = None
-    capacity: Annotated[int | float | None, PlainValidator(_capacity)] = None
+    capacity: Annotated[int | float | None, PlainValidator(as_capacity)] = None
     volume: Annotated[int, Field(ge=1, le=MAX_CASES)] | None = None
     discover: Names = ()
     date: str | None = None
     period: Annotated[PeriodUnit | None, AnyCase] = None
     matures: str | None = None
     selected: str | None = None
-    within: Annotated[str | tuple[str, ...] | None, BeforeValidator(_one_or_list)] = None
+    within: Annotated[str | tuple[str, ...] | None, BeforeValidator(as_one_or_list)] = None
     control: Names = ()
     amount: str | None = None
-    chances: Annotated[tuple[str, ...], BeforeValidator(_chances)] = ()
+    chances: Annotated[tuple[str, ...], BeforeValidator(as_chances)] = ()
     exclude_under: Share | None = None
     sheet: str | None = None
     encoding: str | None = None
@@ -248,7 +192,7 @@ class Settings(Typed):
     @property
     def strata(self) -> list[str]:
         """The columns of --within."""
-        return _listed(self.within) if self.within else []
+        return as_list(self.within) if self.within else []
 
     @cached_property
     def candidate_values(self) -> tuple[float, ...] | Literal["fine"] | None:

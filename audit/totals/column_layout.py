@@ -88,6 +88,11 @@ class Layout:
         return {c: survey_counts(self.table, c, self.notation(c)) for c in columns}
 
     @property
+    def cases(self) -> nw.Expr:
+        """How many cases a parsed row stands for."""
+        return nw.col("n" if self.count else "rows")
+
+    @property
     def calendar(self) -> Calendar | None:
         return self.survey_dates() if self.date else None
 

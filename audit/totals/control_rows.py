@@ -68,7 +68,7 @@ def read_rows(tally: Tally, shown: Subgroups, y: nw.Expr, y_squared: nw.Expr) ->
     for index, chances in enumerate(estimated):
         rows = chances.added_to(rows, f"p{index}_")
         columns |= {f"p{index}_{k}": nw.col(f"p{index}_{k}") for k in range(len(chances.names))}
-    sums = {"n": nw.col("n" if layout.count else "rows"), "y": y, "y_squared": y_squared}
+    sums = {"n": layout.cases, "y": y, "y_squared": y_squared}
     rows = rows.select(**columns, **{name: each.cast(nw.Float64) for name, each in sums.items()})
     groups = Counter(name.axis for name in (*shown.named, *(n for c in estimated for n in c.names)))
     width = sum(is_number) + sum(map(len, levels.values())) + max(groups.values(), default=0)

@@ -85,6 +85,13 @@ class Counting:
         data_checks.check_axes(len(self._axes))
         return self._draft.plan.model_copy(update={"axes": tuple(self._axes)})
 
+    def _require_groups(self) -> None:
+        if not (self._axes or self._main.chances):
+            raise AuditError(
+                f"{self._main.table.name} has no column that looks like a group. Name one with "
+                "--group."
+            )
+
     def _may_name(self, shown: Subgroups) -> Callable[[str, str], bool]:
         """Returns a test of a column and a group. With --merge-below, only those shown pass."""
         parts = {(fold(p.column), fold(p.value)) for name in shown.named for p in name.parts}

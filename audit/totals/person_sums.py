@@ -72,7 +72,7 @@ class ByPerson:
 
     @property
     def cases(self) -> nw.Expr:
-        return nw.col("n" if self.tally.layout.count else "rows")
+        return self.tally.layout.cases
 
     @property
     def weight(self) -> nw.Expr:

@@ -49,7 +49,7 @@ class GroupAmounts(Counting):
         self.shown = self._choose_shown(self._every.only(known)).by_value()
         sums = (self.tally.overall(name, split="test").sum() for name in ("score", "n"))
         self._mean = round_significant(next(sums) / next(sums))
-        cases = nw.col("n" if self._main.count else "rows").cast(nw.Float64)
+        cases = self._main.cases.cast(nw.Float64)
         beyond = nw.col("s0") - self._mean  # so that squares keep their digits
         self._amounts = {"cases": cases, "y": cases * beyond, "y_squared": cases * beyond * beyond}
         self._check()
@@ -127,10 +127,7 @@ class GroupAmounts(Counting):
     def _check(self) -> None:
         table = self._main.table
         column = f"Column {quoted(self.plan.models[0].name)} of {table.name}"
-        if not (self._axes or self._main.chances):
-            raise AuditError(
-                f"{table.name} has no column that looks like a group. Name one with --group."
-            )
+        self._require_groups()
         if self.tally.meanings.cases("test") < self._fewest:
             raise AuditError(
                 f"{column} has under {self._fewest} cases, too few to show without giving their "

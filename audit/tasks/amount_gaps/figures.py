@@ -1,6 +1,5 @@
 """Each group's mean amount against its reference's, by Welch's test."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,16 +12,16 @@ from audit.records.schema import (
     AmountGroup,
     CountedAmountGroup,
     CountedMean,
-    ImpactAxis,
     MeanAmount,
     ScaledAmount,
 )
-from audit.records.schema.subgroup_keys import fields, members
+from audit.records.schema.subgroup_keys import fields
 from audit.stats import scaled
 from audit.stats.intervals import ALPHA, Z
 from audit.stats.sum_ratios import contrast
 from audit.tasks.criteria import Criteria
 from audit.tasks.selection import controls
+from audit.tasks.selection.comparisons import describe_axes
 
 
 def choose_references(
@@ -40,30 +39,18 @@ def figures(
 ) -> dict[str, Any]:
     """Returns the result's `axes` and `subgroups`. Each p allows for every pair, as with rates."""
     counted, references, named = choose_references(found, criteria, high_is_good)
-    axes, subgroups, allowances = [], [], []
-    for axis, places in members(found).items():
-        size, base = sum(counted[place] for place in places), references.get(axis)
-        comparisons = size - 1 if axis in named else math.comb(size, 2)
-        group = None if base is None else found[base].group
-        axes.append(
-            ImpactAxis(axis=axis, reference=group, named=axis in named, comparisons=comparisons)
-        )
-        for place, each in ((place, found[place]) for place in places):
-            own = fields(CountedAmountGroup, each) | {"mean": overall.mean + _beyond(each)}
-            if base is not None and base != place and counted[place]:
-                own |= _against(each, found[base], comparisons, overall.deviation)
-            if each.scaled:
-                own |= _with_scaled(each.scaled, own, comparisons, overall)
-            subgroups.append(
-                own | {"counted": counted[place], "protected": criteria.protects(each)}
-            )
-            allowances.append(1 if axis in named else max(size / 2, 1))
-    tests = controls.judge([each.controlled for each in found], allowances)
-    judged = (
-        AmountGroup.model_validate(own | {"controlled": t})
-        for own, t in zip(subgroups, tests, strict=True)
-    )
-    return {"axes": tuple(axes), "subgroups": tuple(judged)}
+    axes, allowances = describe_axes(found, counted, references, named)
+    tests, subgroups = controls.judge([each.controlled for each in found], allowances), []
+    for place, each in enumerate(found):
+        base, comparisons = references.get(each.axis), axes[each.axis].comparisons
+        own = fields(CountedAmountGroup, each) | {"mean": overall.mean + _beyond(each)}
+        if base is not None and base != place and counted[place]:
+            own |= _against(each, found[base], comparisons, overall.deviation)
+        if each.scaled:
+            own |= _with_scaled(each.scaled, own, comparisons, overall)
+        own |= {"counted": counted[place], "protected": criteria.protects(each)}
+        subgroups.append(AmountGroup.model_validate(own | {"controlled": tests[place]}))
+    return {"axes": tuple(axes.values()), "subgroups": tuple(subgroups)}
 
 
 def _beyond(group: CountedAmountGroup) -> float:

@@ -105,7 +105,7 @@ def _steps(tally: Tally, model: int, split: str, capacities: list[float]) -> lis
     """Returns, from the highest down, the scores at which the running share passes a mark."""
     part = tally.parts[-1] if split == "validation" else tally.main
     layout, total = part.query.parsed.layout, float(tally.overall("w", model, split).sum())
-    cases, score = nw.col("n" if layout.count else "rows"), nw.col(f"s{model}")
+    cases, score = layout.cases, nw.col(f"s{model}")
     weight = cases.cast(nw.Float64) * nw.col("w") if layout.weight else cases.cast(nw.Float64)
     falling = nw.col("falling")
     scores = (

@@ -93,12 +93,11 @@ class Regressions:
         design, owners = self._design(room)
         for axis in self._axes(keys):
             named = [name.key for name in axis.names]
-            compared = [at for at, key in enumerate(named) if key in keys]
-            if compared[1:] and (base := subgroups[references[named[0][0]]].key) in named:
+            if named[1:] and (base := subgroups[references[named[0][0]]].key) in named:
                 own = design[:, room - len(named) :]
                 for at, column in enumerate(axis.columns):
                     own[:, at] = column
-                found |= self._fit(axis, own, owners, compared, named.index(base))
+                found |= self._fit(axis, own, owners, named.index(base))
         return [s.model_copy(update={"controlled": found.get(s.key)}) for s in subgroups]
 
     def _axes(self, counted: set[tuple[str, str]]) -> Iterator[AxisRows]:
@@ -129,19 +128,19 @@ class Regressions:
         return design, owners
 
     def _fit(
-        self, axis: AxisRows, design: Floats, owners: list[str], compared: list[int], base: int
+        self, axis: AxisRows, design: Floats, owners: list[str], base: int
     ) -> dict[tuple[str, str], CountedControlled]:
         sample = self._rows.sample.only(axis.kept)
         linear = LeastSquares(design, len(axis.names), sample)
-        odds = self._odds(axis, design, sample, compared, base) if self._is_share else {}
+        odds = self._odds(axis, design, sample, base) if self._is_share else {}
         places = {name: [i for i, o in enumerate(owners) if o == name] for name in self._names}
-        found = {}
-        for at in (at for at in compared if at != base):
+        others, found = [at for at in range(len(axis.names)) if at != base], {}
+        for at in others:
             trouble = "separation" if self._is_share and at not in odds else None
             if linear.overlap(at, base, list(range(len(owners)))) < HARDLY_OVERLAP:
                 trouble = "overlap"
                 for name, own in places.items():
-                    if all(linear.overlap(i, base, own) < RESTATES for i in compared if i != base):
+                    if all(linear.overlap(i, base, own) < RESTATES for i in others):
                         raise _restates(name, f"the groups of {quoted(axis.names[0].axis)}")
             (left, error), parts = linear.fit.contrast(at, base), linear.explained(at, base)
             found[axis.names[at].key] = CountedControlled.model_validate(
@@ -161,7 +160,7 @@ class Regressions:
         return [control.name for control in self._rows.controls]
 
     def _odds(
-        self, axis: AxisRows, design: Floats, whole: Sample, compared: list[int], base: int
+        self, axis: AxisRows, design: Floats, whole: Sample, base: int
     ) -> dict[int, dict[str, float]]:
         """Categories in which all cases got one decision say nothing, and would stop the fit."""
         sample, size, groups = whole, math.inf, len(axis.names)
@@ -183,7 +182,7 @@ class Regressions:
         first = sum(column < groups for column in kept)
         rest, found = design[:, first:] @ fit.coefficients[first:], {}
         chance = [sample.weights @ scipy.special.expit(rest + b) for b in fit.coefficients[:first]]
-        for at in set(compared) & set(kept):
+        for at in kept[:first]:
             log_odds, error = fit.contrast(kept.index(at), kept.index(base))
             gap = (chance[kept.index(at)] - chance[kept.index(base)]) / whole.weights.sum()
             if max(abs(log_odds), error) < LARGEST_LOG_ODDS:

@@ -22,13 +22,10 @@ from audit.records.schema import (
     Missing,
     Selected,
     Selection,
-    Stratum,
     Unknown,
     Withheld,
 )
-from audit.records.schema.subgroup_keys import members
 from audit.settings.model import Settings
-from audit.stats.strata import strata_sums
 from audit.tasks.checks import missing_outcomes
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
@@ -38,6 +35,7 @@ from audit.tasks.selection.controls import Regressions, check_columns
 from audit.tasks.selection.estimated import EstimatedSelections
 from audit.tasks.selection.ratios import Standing
 from audit.tasks.selection.selection_rule import first_tenths, selection_rule
+from audit.tasks.selection.strata import Strata, with_strata
 from audit.text import CROSS, MISSING, fold, plural, quoted, series
 from audit.totals.chance_sums import Chances, withhold
 from audit.totals.column_layout import Axis, RowRules, name_of
@@ -51,8 +49,6 @@ from audit.totals.plan import Draft
 from audit.totals.score_bins import Cuts
 from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
 from audit.totals.totals_row_check import check_no_totals
-
-MOST_STRATA_SHOWN = 20
 
 
 class Selections(Counting):
@@ -146,8 +142,9 @@ class Selections(Counting):
             CountedSelection(**dict(name), n=n, selected=selected)
             for name, (selected, n) in zip(self._shown.named, totals, strict=True)
         ]
-        found = self._with_strata(found) if self.plan.within else found
         fewest = self._settings.merge_below or 0
+        if self.plan.within:
+            found = [*with_strata(found, self._strata(), self._standing(found).references, fewest)]
         found += [s for s in self._estimated_groups if s.n >= fewest and not is_unknown_group(s)]
         if not (self._estimated or self.plan.controls):
             return found
@@ -185,7 +182,7 @@ class Selections(Counting):
     @property
     def _cases(self) -> nw.Expr:
         """In a parsed row."""
-        return nw.col("n" if self._main.count else "rows").cast(nw.Float64)
+        return self._main.cases.cast(nw.Float64)
 
     @property
     def _selected(self) -> nw.Expr:
@@ -255,38 +252,12 @@ class Selections(Counting):
         shown = self._choose_shown(self._every.only(known))
         return shown.by_value() if self._method.sorts_numbers_by_value else shown
 
-    def _with_strata(self, found: list[CountedSelection]) -> list[CountedSelection]:
-        settings, strata = self._settings, self._strata()
-        references = self._standing(found).references
-        fewest = max(FEWEST_SHOWN, settings.merge_below or 0)
-        for axis, places in members(found).items():
-            sizes: Counter[str] = Counter()
-            for place in places:
-                sizes.update({stratum: n for stratum, (_, n) in strata[place].items()})
-            largest = dict(sizes.most_common(MOST_STRATA_SHOWN))
-            base = references.get(axis)
-            for place in places:
-                own, update = strata[place], dict[str, Any]()
-                update["strata"] = tuple(
-                    Stratum(stratum=stratum, n=n, selected=selected)
-                    for stratum, (selected, n) in own.items()
-                    if stratum in largest and n >= fewest
-                )
-                if own and base not in (None, place):
-                    other = strata[base or 0]
-                    tables = [(*pair, *other[name]) for name, pair in own.items() if name in other]
-                    sides = (sum(table[side] for table in tables) for side in (1, 3))
-                    if not tables or min(sides) >= (settings.merge_below or 0):
-                        update["sums"] = strata_sums(tables)
-                found[place] = found[place].model_copy(update=update)
-        return found
-
-    def _strata(self) -> dict[int, dict[str, tuple[int, int]]]:
+    def _strata(self) -> Strata:
         """(selected, cases), by a shown subgroup's place from 0, and then by stratum."""
         shown, axes = self._shown, list(self.tally.meanings.axes)
         # A crossed axis may spell a group differently, so groups are matched by folded value.
         by_value = {(key[0], *map(fold, self._every.values[key])): key for key in shown.values}
-        strata: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
+        strata: Strata = defaultdict(dict)
         for index, axis in (pair for pair in shown.axes.items() if self._has_strata(pair[1])):
             crossed, width = self._with_test_cases([axes.index(self._crossed(axis))]), len(axis)
             owners = {
@@ -314,10 +285,7 @@ class Selections(Counting):
 
     def _check(self) -> None:
         name, rule = self._table.name, self.selection
-        if not (self._axes or self._main.chances):
-            raise AuditError(
-                f"{name} has no column that looks like a group. Name one with --group."
-            )
+        self._require_groups()
         if self.plan.within and not any(map(self._has_strata, self._axes)):
             raise AuditError(
                 f"--within {quoted(name_of(self.plan.strata))} is the group as well, so there is "

@@ -1,13 +1,12 @@
 """Selection rates and impact ratios, where there are decisions and no outcomes."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from audit.errors import AuditError
 from audit.records.schema import CountedSelection, ImpactAxis, ImpactSubgroup
-from audit.records.schema.subgroup_keys import fields, members
+from audit.records.schema.subgroup_keys import fields
 from audit.stats.exact import fisher
 from audit.stats.intervals import ALPHA
 from audit.stats.ratios import (
@@ -21,6 +20,7 @@ from audit.stats.ratios import (
 from audit.stats.strata import within
 from audit.tasks.criteria import Criteria
 from audit.tasks.selection import controls
+from audit.tasks.selection.comparisons import describe_axes
 from audit.tasks.selection.estimated import with_both_readings
 from audit.text import plural, quoted
 
@@ -56,35 +56,26 @@ class Standing:
 def figures(
     found: Sequence[CountedSelection], n: int, criteria: Criteria, exclude_under: float | None
 ) -> tuple[tuple[ImpactAxis, ...], tuple[ImpactSubgroup, ...]]:
-    """A reference that the data picked might have been any group, so every pair is allowed for."""
     standing = Standing(found, n, criteria, exclude_under)
-    axes, subgroups, allowances = [], [], []
-    for axis, places in members(found).items():
-        size, base = sum(standing.counted[i] for i in places), standing.references.get(axis)
-        is_named = axis in standing.named
-        comparisons = size - 1 if is_named else math.comb(size, 2)
-        group = None if base is None else found[base].group
-        axes.append(ImpactAxis(axis=axis, reference=group, named=is_named, comparisons=comparisons))
-        for place in places:
-            each, counted = found[place], standing.counted[place]
-            own = fields(CountedSelection, each)
-            own |= zip(("rate", "rate_low", "rate_high"), _rate(each), strict=True)
-            if base is not None and found[base].selected and not standing.excluded[place]:
-                own |= _against(each, found[base], comparisons if counted else 0)
-            own = with_both_readings(each, own, comparisons if counted else 0)
-            own["controlled"] = None
-            allowances.append(1 if is_named else max(size / 2, 1))
-            subgroups.append(
-                ImpactSubgroup(
-                    **own,
-                    excluded=standing.excluded[place],
-                    counted=counted,
-                    protected=criteria.protects(each),
-                )
+    axes, allowances = describe_axes(found, standing.counted, standing.references, standing.named)
+    tests, subgroups = controls.judge([each.controlled for each in found], allowances), []
+    for place, each in enumerate(found):
+        base, counted = standing.references.get(each.axis), standing.counted[place]
+        comparisons = axes[each.axis].comparisons if counted else 0
+        own = fields(CountedSelection, each)
+        own |= zip(("rate", "rate_low", "rate_high"), _rate(each), strict=True)
+        own["controlled"] = tests[place]
+        if base is not None and found[base].selected and not standing.excluded[place]:
+            own |= _against(each, found[base], comparisons)
+        subgroups.append(
+            ImpactSubgroup(
+                **with_both_readings(each, own, comparisons),
+                excluded=standing.excluded[place],
+                counted=counted,
+                protected=criteria.protects(each),
             )
-    tests = controls.judge([each.controlled for each in found], allowances)
-    judged = zip(subgroups, tests, strict=True)
-    return tuple(axes), tuple(s.model_copy(update={"controlled": test}) for s, test in judged)
+        )
+    return tuple(axes.values()), tuple(subgroups)
 
 
 def _trials(each: CountedSelection) -> tuple[int, int]:
