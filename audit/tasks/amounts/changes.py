@@ -36,10 +36,11 @@ def changes_since(
             "--relative, and negative amounts in both or in neither. Audit the earlier data again."
         )
     today = {identity(subgroup.parts) for subgroup in lead.subgroups}
+    least = settings.merge_below or 0
     earlier = {
         only_key(each): _bare(each)
         for each in then.counted  # one that is gone may now be in a pool, and so not be named
-        if identity(each.parts) in today or not settings.merge_below
+        if each.size >= least and (identity(each.parts) in today or not least)
     }
     has_same_sums = then.overall.cost_sums == lead.overall.cost_sums
     found = _compare(_bare(then.overall), earlier, lead)

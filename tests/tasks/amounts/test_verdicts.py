@@ -133,6 +133,13 @@ def test_changes_since_the_last_audit():
         run(HOMES, previous=earlier, relative=True)
 
 
+def test_a_group_that_was_too_small_to_show_has_no_earlier_figures():
+    earlier = run(HOMES[~SOUTH | (SOUTH.cumsum() <= 35)])
+    changes = run(HOMES, previous=earlier, merge_below=50).to_dict()["changes"]["subgroups"]
+    [south] = (each for each in changes if each["group"] == "south")
+    assert (south["change"], south["before"]) == ("new", None)
+
+
 def test_neither_a_new_mix_nor_dearer_homes_are_a_decline():
     hard = homes(6000, seed=2, noise=0.8).assign(region="hills")
     mixed = pd.concat([HOMES, hard[hard.day >= "2025-10"], hard[hard.day < "2025-10"].head(400)])
