@@ -36,6 +36,7 @@ def cases(seed):
             "day": [f"2025-{month:02}-15" for month in random.randint(1, 7, n)],
             "chance": (chance := random.beta(0.5, 1, n).round(3)),
             "rest": 1 - chance,
+            "price": (100 + 400 * score + random.normal(0, 20, n)).round(),
         }
     )
 
@@ -93,20 +94,35 @@ PAIRS += [
     for number, other in enumerate(OPTIONS)
     if other != own
 ]
+# Amounts are chosen by the prices, and have two options of their own.
+AMOUNTS = {"cost": "over=1,under=4", "label": "price"}
+OPTIONS |= {"amounts": AMOUNTS, "relative": {"relative": True}, "high-is": {"high_is": "adverse"}}
+PAIRS += [
+    pytest.param(("amounts", other), command, (number + turn) % 2, id=f"amounts-{command}-{other}")
+    for turn, command in enumerate(["run", "compare"])
+    for number, other in enumerate(OPTIONS)
+    if other not in ("amounts", "cost", "amount")
+]
+PAIRS += [
+    pytest.param((own, "cost"), command, 0, id=f"{command}-{own}-without-amounts")
+    for own in ("relative", "high-is")
+    for command in ("run", "compare")
+]
 
 
 @pytest.fixture(scope="module")
 def earlier():
     impact = audit.impact(EARLIER, **COMMANDS["impact"], group="region")
     return dict.fromkeys(COMMANDS, audit.run(EARLIER, cost="1,4", group="region")) | {
-        "impact": impact
+        "impact": impact,
+        "amounts": audit.run(EARLIER, **AMOUNTS, group="region"),
     }
 
 
 @pytest.mark.parametrize(("pair", "command", "on_polars"), PAIRS)
 def test_a_pair_works_or_is_refused_by_name(pair, command, on_polars, earlier, tmp_path):
     options = COMMANDS[command] | {"group": "region"} | OPTIONS[pair[0]] | OPTIONS[pair[1]]
-    options |= {"previous": earlier[command]} if "previous" in pair else {}
+    options |= {"previous": earlier.get(pair[0], earlier[command])} if "previous" in pair else {}
     try:
         result = getattr(audit, command)(pl.from_pandas(DATA) if on_polars else DATA, **options)
     except audit.AuditError as error:

@@ -25,7 +25,7 @@ def _options(
     decision: Annotated[Texts, option(None, "COLUMN", "Decisions: 1/0 or yes/no.")] = None,
     score: Annotated[Texts, option(None, "COLUMN", "Scores, in place of decisions.")] = None,
     selected: Annotated[
-        Text, option(COLUMNS, "COLUMN", "In a table of totals: how many of --count.")
+        Text, option(None, "COLUMN", "In a table of totals: how many of --count.")
     ] = None,
     id: Annotated[
         Text, option(COLUMNS, "COLUMN", "One application, whose rows are its stages.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from audit.cli import options as shared
 from audit.cli import terminal
 from audit.cli.app import command
-from audit.cli.options import CONFIG, READING, argument, option
+from audit.cli.options import CONFIG, argument, option
 from audit.errors import AuditError
 from audit.text import printable, series
 
@@ -25,8 +25,8 @@ def init(
     ask: Annotated[bool, option(None, "", "Ask what the columns mean.", "--ask")] = False,
     cost: shared.Cost = None,
     config: Annotated[Path, option(None, "FILE", "Where to write. Default: audit.toml.")] = CONFIG,
-    join: Annotated[Path | None, option(READING, "FILE", "A second table.")] = None,
-    on: Annotated[shared.Texts, option(READING, "KEY", "To join on: id, or id=Id.")] = None,
+    join: Annotated[Path | None, option(None, "FILE", "A second table.")] = None,
+    on: Annotated[shared.Texts, option(None, "KEY", "To join on: id, or id=Id.")] = None,
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
     skip_rows: shared.SkipRows = None,

@@ -63,9 +63,7 @@ def audit_options(
     ] = None,
     period: Annotated[Text, option(COLUMNS, "UNIT", "week, month, quarter or year.")] = None,
     matures: Annotated[Text, option(COLUMNS, "TIME", "How long an outcome takes: 90d.")] = None,
-    champion: Annotated[
-        Text, option(COLUMNS, "NAME", "The model in use. Default: the first.")
-    ] = None,
+    champion: Annotated[Text, option(None, "NAME", "The model in use. Default: the first.")] = None,
     fold: Annotated[Text, option(COLUMNS, "COLUMN", "Each row's cross-validation fold.")] = None,
     holdout: Annotated[
         float | None, option(THRESHOLD, "SHARE", "Set cases aside to choose it: 0.5.")

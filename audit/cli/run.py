@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from audit.cli import terminal
 from audit.cli.app import command, last_of
-from audit.cli.options import CONFIG, takes_audit_options
+from audit.cli.options import CONFIG, THRESHOLD, Texts, option, takes_audit_options
 from audit.errors import interruptible
 
 POLICY_STATUS = {"pass": 0, "fail": 3, "inconclusive": 4}
@@ -24,10 +24,21 @@ def run(**options: Any) -> None:
     report("audit", options)
 
 
+def _compare_options(
+    score: Annotated[Texts, option(None, "COLUMN", "One model's scores; repeat it.")] = None,
+    threshold: Annotated[
+        list[float] | None, option(THRESHOLD, "NUMBER", "For all models, or one for each --score.")
+    ] = None,
+) -> None:
+    """Only its signature is used."""
+
+
 @command(epilog="Example: audit compare scored.csv --score old --score new --cost 1,4")
-@takes_audit_options("checklist", "discover", "previous", "date", "period", "matures")
+@takes_audit_options(
+    "checklist", "discover", "previous", "date", "period", "matures", own=_compare_options
+)
 def compare(**options: Any) -> None:
-    """Compare 2 to 20 models in DATA by cost. --champion is the one in use."""
+    """Compare 2 to 20 models in DATA by cost."""
     report("comparison", options)
 
 

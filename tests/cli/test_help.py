@@ -45,7 +45,21 @@ def test_options_are_grouped(cli):
         "Read the files",
         "Write the report",
     ]
-    assert re.findall(r"│ --(\w+)", text)[:5] == ["cost", "label", "score", "threshold", "group"]
+
+
+@pytest.mark.parametrize(
+    ("command", "main"),
+    [
+        ("run", "cost label score threshold group"),
+        ("compare", "cost label score group champion"),
+        ("impact", "score group decision flag-is selected"),
+        ("init", "ask cost config join on"),
+    ],
+)
+def test_the_five_main_options_stand_first_and_apart(cli, command, main):
+    text = re.sub(r"\x1b\[[\d;]*m", "", cli(command, "-h").out)
+    first_panel = text.partition("─ Options")[2].partition("╰")[0]
+    assert re.findall(r"│ --([\w-]+)", first_panel) == [*main.split(), "help"]
 
 
 def test_help_imports_nothing_heavy():
