@@ -1,7 +1,7 @@
 """`Table`: rows in a query engine, and the few operations that each engine does its own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ Frame = nw.LazyFrame[Any]
 Row = tuple[Any, ...]
 SPACES = " \t\n\xa0"
 MOST_FIELDS = 200  # of a nested column; with more, its keys are data
+MOST_COMPARED = 4
 NESTED = "holds nested fields"
 VECTOR = {"type", "size", "indices", "values"}
 
@@ -46,6 +47,14 @@ def trimmed(column: str) -> nw.Expr:
     ]
     padded = nw.any_horizontal(*edges, ignore_nulls=False)
     return nw.when(padded).then(written.str.strip_chars(SPACES)).otherwise(written)
+
+
+def among(value: nw.Expr, values: Sequence[str]) -> nw.Expr:
+    """As `is_in`, which DuckDB is slow at for a few values, and which may be given none."""
+    if len(values) > MOST_COMPARED:
+        return value.is_in(values)
+    equal = [value == each for each in values] or [value.is_null() & nw.lit(False)]
+    return nw.any_horizontal(*equal, ignore_nulls=False)
 
 
 def count_of(sign: nw.Expr) -> nw.Expr:

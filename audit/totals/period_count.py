@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from audit.errors import AuditError
-from audit.inputs.table import text
+from audit.inputs.table import among, text
 from audit.limits import MAX_PERIOD_ROWS
 from audit.records.schema import Cells
 from audit.stats.costs import Floats
@@ -39,7 +39,7 @@ class PeriodCount:
         rows = [self.calendar.is_reference] if is_reference else []
         if tally.layout.split and not self.calendar.mature_until:  # a young case has no split
             tests = [spelling for spelling, kind in tally.main.splits.items() if kind == "test"]
-            rows.append(text("split").is_in(tests))
+            rows.append(among(text("split"), tests))
         found = tally.main.query.by_period(edges, rows, axes=not is_reference)
         groups = {(0, ""): ""} if is_reference else tally.main.groups
         self._part = replace(tally.main, found=found, groups=groups)

@@ -1,12 +1,12 @@
 """Sums over people, each of whom may have several cases. The engine adds up each person first."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
 
-from audit.inputs.table import Frame, text
+from audit.inputs.table import Frame, among, text
 from audit.records.schema import Amounts, Disputes, Squares, Term
 from audit.stats.costs import CELLS
 from audit.totals.confusion_tables import EVERYONE, KINDS, amounts, round_significant
@@ -15,10 +15,6 @@ from audit.totals.decision_rules import People
 from audit.totals.subgroups import Spelling, Subgroups
 
 Columns = Mapping[str, nw.Expr]
-
-
-def among(value: nw.Expr, values: Sequence[str]) -> nw.Expr:
-    return value.is_in(values) if values else value.is_null() & nw.lit(False)
 
 
 def places(tally: Tally, subgroups: Subgroups) -> dict[Spelling, int]:

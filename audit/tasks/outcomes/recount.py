@@ -8,7 +8,7 @@ from functools import cached_property
 import narwhals as nw
 import numpy as np
 
-from audit.inputs.table import text
+from audit.inputs.table import among, text
 from audit.records.schema import Disputes
 from audit.totals import person_sums
 from audit.totals.confusion_tables import Pair
@@ -109,7 +109,7 @@ class Recount:
             usual = meets(decisions.threshold)
         else:
             flags = self.tally.meanings.flags[model]
-            usual = person_sums.among(text(f"{decision}{model}"), [v for v in flags if flags[v]])
+            usual = among(text(f"{decision}{model}"), [v for v in flags if flags[v]])
         if not decisions.overrides:
             return usual
         rules = {each.key: each for each in decisions.overrides}
@@ -119,7 +119,7 @@ class Recount:
                 spelled[axis, rule.rule, rule.threshold].append(raw)
         parsed, inside, flagged = self.tally.main.query.parsed, [], []
         for (axis, kind, threshold), raws in spelled.items():
-            inside.append(person_sums.among(parsed.group(parsed.axes[axis]), raws))
+            inside.append(among(parsed.group(parsed.axes[axis]), raws))
             flagged.append(
                 inside[-1] & (nw.lit(kind == "all") if threshold is None else meets(threshold))
             )

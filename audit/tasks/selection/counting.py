@@ -13,7 +13,7 @@ from audit.conclude.order import is_unknown_group
 from audit.errors import AuditError
 from audit.inputs.label_values import meaning
 from audit.inputs.sources import DEFAULT_LABELS
-from audit.inputs.table import Table, text
+from audit.inputs.table import Table, among, text
 from audit.limits import FEWEST_SHOWN, MAX_SUBGROUPS
 from audit.records.schema import (
     SIDES,
@@ -44,7 +44,7 @@ from audit.totals.count_columns import whole
 from audit.totals.counting import Counting
 from audit.totals.parsed_rows import ParsedRows
 from audit.totals.period_count import PeriodCount
-from audit.totals.person_sums import among, rows_of
+from audit.totals.person_sums import rows_of
 from audit.totals.plan import Draft
 from audit.totals.score_bins import Cuts
 from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
