@@ -221,10 +221,10 @@ def lean_rank(subgroup: AmountSubgroup, by_size: bool = False) -> Rank:
     return not (test and test.confirmed), *whose, -least, -abs(subgroup.lean or 0), *subgroup.key
 
 
-def amounts_to_chart(subgroups: Sequence[AmountSubgroup], most: int = 3) -> list[AmountSubgroup]:
-    """Returns those that lean or clearly lose, gravest first."""
+def amounts_to_chart(subgroups: Sequence[AmountSubgroup]) -> list[AmountSubgroup]:
+    """Returns the three gravest of those that lean or clearly lose."""
     faulty = (s for s in subgroups if leans(s) or s.evidence.endswith("below"))
-    return sorted(faulty, key=lambda s: (not is_problem(s), *lean_rank(s)))[:most]
+    return sorted(faulty, key=lambda s: (not is_problem(s), *lean_rank(s)))[:3]
 
 
 def change_rank(change: SubgroupChange) -> Rank:

@@ -125,7 +125,9 @@ def _subgroups(structure: Structure, hides_a_pool: bool) -> Rules:
         return subgroup.counted and (subgroup.evidence == "above" or subgroup.near_baseline)
 
     can_compare = _can_compare(structure.assessed)
-    is_covered = _hold_most(structure, _axes(structure.assessed), is_served, _weight)
+    is_covered = _hold_most(
+        structure, _axes(structure.assessed), is_served, lambda c: c.total_weight
+    )
     yield "confirmed_loss", "problem", any(map(is_problem, lasting))
     yield "small_loss", "concern", bool(losses)
     # Luck may leave the question open, but never makes a pass of a likely loss.
@@ -133,11 +135,6 @@ def _subgroups(structure: Structure, hides_a_pool: bool) -> Rules:
     yield "withheld", "unknown", hides_a_pool
     yield "too_few_groups", "unknown", not can_compare
     yield "covered", "ok", is_covered
-
-
-def _weight(cases: Counted) -> float:
-    cells = cases.weights
-    return cells.tp + cells.fp + cells.fn + cells.tn
 
 
 def _errors(structure: Structure) -> Rules:

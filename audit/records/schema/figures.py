@@ -96,6 +96,11 @@ class Counted(Value):
             return self.sums.weight
         return Cells(tp=self.tp, fp=self.fp, fn=self.fn, tn=self.tn)
 
+    @property
+    def total_weight(self) -> float:
+        cells = self.weights
+        return cells.tp + cells.fp + cells.fn + cells.tn
+
 
 class BreakEven(Value):
     """The ratios of miss to false alarm between which the model beats the baseline.

@@ -63,14 +63,14 @@ def compared(
             kind, p_adjusted = _kind_by_extra_cost(since, extra, p_extra), p_extra
             if since is now.overall and not _holds_within_axes(kind, overall, before, now):
                 kind = "same"
-        moved = list(_moved(then, since, overall, now.overall, criteria)) if kind != "same" else []
+        moved = list(_moved(then, since, overall, now.overall)) if kind != "same" else []
         return {
             "change": kind,
             "before": then,
             "gain_before": then.gain,
             "gain": since.gain,
             "p_adjusted": p_adjusted,
-            "extra_cost": round_significant(extra.total / _weight(since)),
+            "extra_cost": round_significant(extra.total / since.total_weight),
             "moved": [*moved, "threshold"] if shifted and kind != "same" else moved,
         }
 
@@ -111,13 +111,9 @@ def _holm(p_values: Mapping[Identity, float]) -> dict[Identity, float]:
     return dict(zip(p_values, holm(np.array(list(p_values.values()))).tolist(), strict=True))
 
 
-def _weight(figures: Figures) -> float:
-    return sum(four(figures.weights))
-
-
 def _kind_by_extra_cost(now: Figures, extra: ExtraCost, p_value: float) -> ChangeKind:
     """A change must be clear, and over a tenth of what a perfect model would save."""
-    if p_value >= ALPHA or abs(extra.total) <= NEAR * (now.perfect_gain or 0) * _weight(now):
+    if p_value >= ALPHA or abs(extra.total) <= NEAR * (now.perfect_gain or 0) * now.total_weight:
         return "same"
     return "worse" if extra.total > 0 else "better"
 
@@ -152,7 +148,7 @@ def at_risk(figures: Figures, prices: Cells, room: float | None) -> list[AtRisk]
     sums, weights, sets = figures.sums, figures.weights, Sets.of([figures])
     a, m = prices.fp - prices.tn, prices.fn - prices.tp
     tp, fp, fn, tn = four(sums.stake) if sums else np.multiply(four(figures), [m, a, m, a]).tolist()
-    base = (weights.tp + weights.fn) / _weight(figures)
+    base = (weights.tp + weights.fn) / figures.total_weight
     spare = 0.0 if room is None else room - base
     unavoidable = [max(spare, 0) / (1 - base or 1), max(-spare, 0) / (base or 1)]
     sides: list[list[Amounts]] = [[], []]
@@ -185,9 +181,7 @@ def _kind(then: Figures, now: Figures) -> ChangeKind:
     return "mended" if lost and not loses else "better"
 
 
-def _moved(
-    then: Figures, now: Figures, all_then: Figures, all_now: Figures, criteria: Criteria
-) -> Iterator[str]:
+def _moved(then: Figures, now: Figures, all_then: Figures, all_now: Figures) -> Iterator[str]:
     sides: Sequence[Sets] = [Sets.of([then]), Sets.of([now])]
     tables = {
         name: [int(x[0]) for side in sides for x in side.shares(*share)[-2:]]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from audit.records.schema import Counted, Figures, Moved, Period, Shift, Structure
+from audit.records.schema import Figures, Moved, Period, Shift, Structure
 from audit.stats import change_points
 from audit.stats.change_points import STAKE, WRONG, Rise, divide, extra_costs, split
 from audit.stats.costs import Floats
@@ -76,7 +76,7 @@ class History:
     @cached_property
     def material(self) -> Floats:
         """For each cut, a tenth of what a perfect model would have saved since."""
-        perfect = {at: (f.perfect_gain or 0) * _weight(f) for at, f in self.figures.items()}
+        perfect = {at: (f.perfect_gain or 0) * f.total_weight for at, f in self.figures.items()}
         return NEAR * split(self._by_period(perfect))[1]
 
     def cut_of(self, shift: Shift) -> int:
@@ -109,7 +109,7 @@ class History:
             high=max(after.gain_high, after.gain),
             baseline_policy=after.baseline_policy,
             is_loss=is_loss and is_models,
-            extra_cost=rise.total[cut] / _weight(after),
+            extra_cost=rise.total[cut] / after.total_weight,
             cause="model" if is_models else "cases",
         )
 
@@ -178,7 +178,7 @@ class History:
             found[at] = divide(
                 np.transpose(self.rows[at].bands), np.tile(self._prices(at), 2)[:, None]
             )
-            found[at] *= figures.effective_n / _weight(figures)
+            found[at] *= figures.effective_n / figures.total_weight
         return found
 
     def _prices(self, at: int) -> Floats:
@@ -192,7 +192,10 @@ class History:
         """What these errors cost beyond their earlier share of the cases in each band of scores."""
         risks = {}
         for at, cells in (self._bands or {}).items():
-            n, each = cells.sum(axis=0), _weight(self.figures[at]) / self.figures[at].effective_n
+            n, each = (
+                cells.sum(axis=0),
+                self.figures[at].total_weight / self.figures[at].effective_n,
+            )
             miss, false_alarm = self._prices(at) * each
             own = {"false_alarm": (cells[1], false_alarm), "miss": (cells[2], miss)}
             parts = [
@@ -259,10 +262,6 @@ def holds_within(everyone: History, axis: Sequence[History], cut: int) -> bool:
     is_same_mix = rise.total > SAME_MIX * extra_costs(*whole).total
     least_z = Z if is_same_mix else change_points.least_z(int(everyone.can_start.sum()))
     return bool(rise.z > least_z and rise.total > everyone.material[cut] / 2)
-
-
-def _weight(counted: Counted) -> float:
-    return sum(four(counted.weights))
 
 
 def _added(parts: Sequence[Any], clustering: float, key: str = "") -> Any:
