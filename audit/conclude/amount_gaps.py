@@ -101,8 +101,9 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
 
     def plan_steps(self) -> Iterator[Statement]:
         sure = [s for s in self.gaps if s.confirmed or s in self.gaps_left]
-        if sure:
-            yield say("find_cause", self.with_harmed_references(sure))
+        for step in ("find_cause", "weigh_controls"):
+            if found := [s for s in sure if self.step_for_sure_gap(s) == step]:
+                yield say(step, self.with_harmed_references(found))
         if rest := [s for s in self.gaps if s not in sure]:
             yield say("check_estimate", rest)
         if not self.gaps:

@@ -89,6 +89,13 @@ class GroupsConclusion(Conclusion[R]):
             cases[subgroup.axis] += subgroup.n
         return max(cases.values(), default=0) > (1 - MOST) * self.record.overall.n
 
+    @staticmethod
+    def step_for_sure_gap(subgroup: Any) -> str:
+        """Nobody is sent to find a cause that the page has just given."""
+        left, is_gone = subgroup.controlled, after_controls(subgroup) == "unclear"
+        is_explained = is_gone and abs(left.gap_left) < abs(left.raw_gap) / 2
+        return "weigh_controls" if is_explained else "find_cause"
+
     def favoured_after_controls(self, subgroup: Any) -> bool:
         """True if among like cases it is the reference that clearly fares the worse."""
         sign = -1 if self.settings.high_is == "favourable" else 1

@@ -35,6 +35,8 @@ GAP_CODES = {
     (False, False): "gap_in_one_reading",
 }
 
+STEP_BY_STRATA: dict[str | None, str] = {"gone": "weigh_strata", "reversed": "weigh_reversal"}
+
 
 class SelectionConclusion(GroupsConclusion[Impact]):
     ready_ground = "rates_are_clear"
@@ -201,8 +203,10 @@ class SelectionConclusion(GroupsConclusion[Impact]):
         by_step: dict[str, list[ImpactSubgroup]] = {}
         for s in self.gaps:
             is_sure = s.confirmed or (s.within and s.within.confirmed) or has_gap_left(s)
-            code = "find_cause" if is_sure else "check_estimate" if s.one_reading else "watch_gap"
-            code = "weigh_strata" if like_with_like(s) == "gone" and not has_gap_left(s) else code
+            code = "check_estimate" if s.one_reading else "watch_gap"
+            code = self.step_for_sure_gap(s) if is_sure else code
+            if not has_gap_left(s):
+                code = STEP_BY_STRATA.get(like_with_like(s), code)
             by_step.setdefault(code, []).append(s)
         steps = [
             say(code, self.with_harmed_references(widest(found))) for code, found in by_step.items()

@@ -121,6 +121,7 @@ def test_both_views_are_told(hired, code, said):
     result = of_totals(*rows, columns=("job", "team"), within="job")
     assert code in codes(result)
     assert said in result["assessment"]["headline"]
+    assert ("turns around" in result["assessment"]["next_step"]) == (code == "reversal")
 
 
 def test_a_gap_that_the_overall_rates_hide_is_a_concern():
