@@ -104,7 +104,7 @@ def test_facts_are_shown_or_not_stated_and_change_no_conclusion(command):
 
 
 def test_a_protected_axis_with_nobody_to_compare_is_not_called_tested():
-    assert summary_of(report()).facts[-1] == "no protected group named"
+    assert summary_of(report()).facts[-1] == "no group marked as protected"
     result = report(protected="sex", min_n=300)
     assert summary_of(result).facts[-1] == "protected, but too few to test: sex"
     assert "going by the columns’ names: sex, " in sections(result)[TITLE]

@@ -53,7 +53,7 @@ def test_with_decisions_alone_nothing_is_said_of_other_thresholds():
     frame = ordinary(2000).assign(score=lambda frame: (frame.score > 0.6).astype(int))
     said = answers(run(frame, capacity=0.25))
     assert "no other threshold could be tried" in said
-    assert "Room to flag" not in said
+    assert "Capacity to flag" not in said
 
 
 def test_a_reference_group_is_not_called_the_rest():

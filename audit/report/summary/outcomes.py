@@ -79,6 +79,7 @@ def _chart_of_subgroups(context: ReportContext, most: int) -> Chart:
     case: Situation = context.case
     lead, names, words = case.lead, context.names, context.say.overview
     named = case.subgroups_of() + [gap.rival for gap in case.gaps[:1] if gap.rival] + case.below[:4]
+    named += case.with_certainty("better")[:MOST_NAMED]  # which the title counts
     shown = order.most_telling(
         lead.subgroups, named, most if lead.counted else min(most, MOST_UNJUDGED)
     )

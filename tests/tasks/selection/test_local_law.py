@@ -10,6 +10,7 @@ import audit
 from audit.report.context import ReportContext
 from audit.report.formats import html
 from tests.support import ROOT
+from tests.tasks.lending.cases import CHANCES, DENIED, applicants
 from tests.tasks.selection.tables import TOTALS
 
 APPLICANTS = ROOT / "examples" / "applicants.csv"
@@ -44,6 +45,11 @@ def test_a_threshold_in_place_of_the_median_is_named(threshold):
     assert ("and here they are cut at 70" in text_of(audit.impact(table, **options))) == bool(
         threshold
     )
+
+
+def test_a_review_of_estimated_groups_leaves_the_rule_out():
+    assert "Local Law" in text_of(audit.impact(applicants(), group="true", **DENIED))
+    assert "Local Law" not in text_of(audit.impact(applicants(), chances=CHANCES, **DENIED))
 
 
 def test_the_manuals_options_make_no_handful_the_reference(cli):
