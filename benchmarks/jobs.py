@@ -12,7 +12,7 @@ from benchmarks import environments
 from benchmarks.datasets import CSV_1M, CSV_10M_AMOUNTS, Dataset
 from benchmarks.timing import Job, run
 
-FIRST_RELEASE = "ab9fa2e"
+LAST_RELEASE = "b947c65"
 SCRIPTS = Path(__file__).parent / "peers"
 WITHOUT_CHECKS = Path(__file__).parent / "without_checks.py"
 AUDIT = (sys.executable, "-m", "audit")
@@ -58,9 +58,9 @@ class Jobs:
         command = (sys.executable, "-P", WITHOUT_CHECKS, *plain.command[len(AUDIT) :])
         return Job(f"{plain.name} with no checks", command)
 
-    def first_release(self) -> Job:
-        python = environments.install_release(FIRST_RELEASE, self.work / "peers")
-        return Job("example to pdf, release 1.0.0", (python, *EXAMPLE.command[1:]))
+    def last_release(self) -> Job:
+        python = environments.install_release(LAST_RELEASE, self.work / "peers")
+        return Job("example to pdf, release 2.0.0", (python, *EXAMPLE.command[1:]))
 
     def init(self, data: Dataset) -> Job:
         return Job(f"init on {data.name}", (*AUDIT, "init", self._file(data), "--cost", "1,4"))

@@ -85,11 +85,11 @@ def _option(
 TARGETS = [
     Target(
         "example",
-        "the example to PDF, against release 1.0.0",
-        lambda jobs: [EXAMPLE, jobs.first_release()],
+        "the example to PDF, against release 2.0.0",
+        lambda jobs: [EXAMPLE, jobs.last_release()],
         Measure.TIME_RATIO,
-        0.85,
-        0.6,
+        1.15,
+        0.8,
     ),
     _peers(
         "table",
@@ -115,7 +115,7 @@ TARGETS = [
         "10 million CSV rows to JSON, against a bare DuckDB count",
         lambda jobs: [jobs.audit(datasets.CSV_10M, "json"), jobs.bare_count(datasets.CSV_10M)],
         Measure.TIME_RATIO,
-        2,
+        1.8,
         1.3,
     ),
     _against(
