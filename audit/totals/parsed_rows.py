@@ -133,7 +133,8 @@ class ParsedRows:
         if layout.date:
             calendar = layout.survey_dates(frame if self.reread else None)
             young = {"young": calendar.is_young} if calendar.mature_until else {}
-            frame = frame.with_columns(period=period_of(calendar, calendar.day), **young)
+            frame = frame.with_columns(day=calendar.day, **young)  # once, for all the comparisons
+            frame = frame.with_columns(period=period_of(calendar, nw.col("day"))).drop("day")
         return frame
 
     def _columns(self) -> Iterator[tuple[str, nw.Expr]]:

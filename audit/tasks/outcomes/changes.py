@@ -145,20 +145,23 @@ def _extra_cost(then: Figures, now: Figures, structure: Structure) -> ExtraCost:
 
 def at_risk(figures: Figures, prices: Cells, room: float | None) -> list[AtRisk]:
     """Returns the negatives, who risk a false alarm, and the positives, who risk a miss."""
-    sums, weights, sets = figures.sums, figures.weights, Sets.of([figures])
+    sums, weights = figures.sums, figures.weights
     a, m = prices.fp - prices.tn, prices.fn - prices.tp
     tp, fp, fn, tn = four(sums.stake) if sums else np.multiply(four(figures), [m, a, m, a]).tolist()
     base = (weights.tp + weights.fn) / figures.total_weight
     spare = 0.0 if room is None else room - base
     unavoidable = [max(spare, 0) / (1 - base or 1), max(-spare, 0) / (base or 1)]
     sides: list[list[Amounts]] = [[], []]
+    trials = [float(figures.fp + figures.tn), float(figures.tp + figures.fn)]
     if sums:  # under a capacity, the second term mixes the two kinds of case
+        sets = Sets.of([figures])
+        trials = [float(sets.shares([0], kind).trials[0]) for kind in ("negative", "positive")]
         sides = [[sums.against_none.wrong], [sums.against_none.right]]
         if room is None:
             sides = [[*sides[0], sums.against_all.right], [*sides[1], sums.against_all.wrong]]
     found = []
-    for i, (kind, wrong, right) in enumerate([("negative", fp, tn), ("positive", fn, tp)]):
-        stake, n = wrong + right, float(sets.shares([0], kind).trials[0])
+    for i, (wrong, right) in enumerate([(fp, tn), (fn, tp)]):
+        stake, n = wrong + right, trials[i]
         if squares := sum(side.squares for side in sides[i]):  # uneven prices count for fewer
             n = min(n, stake * sum(side.total for side in sides[i]) / squares)
         found.append(
