@@ -43,15 +43,19 @@ def compare(**options: Any) -> None:
 
 
 @contextmanager
-def _preparing(pages: bool, has_charts: bool) -> Iterator[None]:
+def _preparing(kind: str, pages: bool, has_charts: bool) -> Iterator[None]:
     """Loads what later steps need while the engine reads. A failure shows again in those."""
     from audit.report.charts import load_matplotlib
+    from audit.tasks.registry import TASKS
+
+    def compile_templates() -> None:
+        import_module("audit.report.formats.html").compile_templates(TASKS[kind].sections)
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "scipy.special")  # the core leaves it until its first use
         pool.submit(import_module, "audit.cli.summary")
         if pages:
-            pool.submit(lambda: import_module("audit.report.formats.html").compile_templates())
+            pool.submit(compile_templates)
         if pages and has_charts:
             pool.submit(load_matplotlib)
         yield
@@ -77,7 +81,7 @@ def report(kind: str, options: dict[str, Any]) -> None:
             request = Request.of(given.pop("data"), given, kind)
             targets = request.targets()
             has_charts = kind == "audit" or bool(request.job.settings.date)
-            with _preparing("pdf" in targets or "html" in targets, has_charts):
+            with _preparing(request.job.kind, "pdf" in targets or "html" in targets, has_charts):
                 record = pipeline.run_job(request.job)
         announce("Drawing the report")
         renderer = Renderer(record, stored.to_bytes(record))

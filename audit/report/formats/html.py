@@ -3,7 +3,7 @@
 import base64
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -45,11 +45,12 @@ def for_notebook(context: ReportContext) -> str:
     return str(frame.format("width:100%;height:64em;border:0", page))
 
 
-def compile_templates() -> None:
+def compile_templates(sections: Iterable[str]) -> None:
     for name in _environment().list_templates(extensions=["html", "svg", "css"]):
-        (_prose_environment() if name.startswith("sections/") else _environment()).get_template(
-            name
-        )
+        if not name.startswith("sections/"):
+            _environment().get_template(name)
+    for name in sections:
+        _prose_environment().get_template(f"sections/{name}.html")
 
 
 def _render_page(
