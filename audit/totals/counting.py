@@ -197,10 +197,11 @@ class Counting:
         groups = [min(math.prod(sizes[part] for part in axis), MAX_SUBGROUPS) for axis in axes]
         parts = []
         for layout in self._layouts:
-            rereads = bool(layout.date or layout.truth or layout.chances or self._row_rules.amount)
+            by_row = bool(layout.truth or layout.chances or self._row_rules.amount)
+            rereads, packs = by_row or bool(layout.date), together and not by_row
             parsed = self._parsed.setdefault(
                 (layout, axes, aside),
-                ParsedRows(layout, axes, aside, more, reread=rereads),
+                ParsedRows(layout, axes, aside, more, reread=rereads, packs=packs),
             )
             surveyed = layout in self._surveyed_whole
             query = Query(parsed, tuple(cuts), together, groups)

@@ -21,6 +21,7 @@ from audit.text import NO_VALUE, quoted, series
 from audit.totals import holdout
 from audit.totals.column_layout import Axis, Layout
 from audit.totals.count_columns import is_withheld, may_be_thousands
+from audit.totals.packed_keys import pack, unpack
 from audit.totals.score_bins import edges_passed
 
 ABSENT, UNREADABLE = -1, -2  # in place of a score's state or a band
@@ -77,6 +78,7 @@ class ParsedRows:
     numbers: tuple[str, ...] = ()  # further columns for `read` to read as numbers
     numbered: bool = False  # whether `read` must have `row`
     reread: bool = False  # whether `frame` is worth storing, as several passes will follow
+    packs: bool = False  # whether those passes group by all axes at once
 
     @cached_property
     def parts(self) -> list[PlannedColumn]:
@@ -88,6 +90,19 @@ class ParsedRows:
         columns = self.frame.collect_schema().names()
         keys = ("split", "label", "aside", "young", "fault", "lacks")
         return [key for key in keys if key in columns]
+
+    @property
+    def packed(self) -> list[str]:
+        """The columns that the stored copy holds as one."""
+        layout = self.layout
+        is_stored = self.reread and not (layout.id or self.aside)
+        if not (self.packs and is_stored and layout.table.frame.implementation.is_duckdb()):
+            return []
+        columns = [
+            *(f"g{index}" for index in range(len(self.parts))),
+            *["label"] * bool(layout.label),
+        ]
+        return columns if len(columns) > 2 else []
 
     def group(self, axis: Axis) -> nw.Expr:
         names = [text(f"g{self.parts.index(part)}") for part in axis]
@@ -128,7 +143,9 @@ class ParsedRows:
             frame = holdout.by_row(frame, self.aside, bool(layout.count))
             frame = layout.table.materialize(frame) if self.reread else frame  # in their order
         elif self.reread:
-            frame = layout.table.store_rows(frame.drop("rows"))
+            frame, packed = frame.drop("rows"), self.packed
+            frame = layout.table.store_rows(pack(frame, packed) if packed else frame)
+            frame = unpack(frame, packed) if packed else frame
             frame = frame.with_columns(rows=nw.lit(1, nw.Int64))
         if layout.date:
             calendar = layout.survey_dates(frame if self.reread else None)

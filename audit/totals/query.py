@@ -15,6 +15,7 @@ from audit.inputs.table import Frame, text, wrapped
 from audit.stats.costs import Floats, Ints
 from audit.totals.count_columns import whole
 from audit.totals.holdout import copies
+from audit.totals.packed_keys import PACKED, unpack
 from audit.totals.parsed_rows import ParsedRows, period_of
 from audit.totals.score_bins import Cuts, edges_passed
 
@@ -150,10 +151,12 @@ class Query:
                 kept = of_score if self.dated is None else ["low"]  # which places the bin
                 amounts |= {f"{name}{model}": of_score[name] for name in kept}
         rows = parsed.frame.filter(*self.dated) if self.dated else parsed.frame
-        frame = rows.select(**keys, **amounts)
         if not self.together:
-            return frame
-        return parsed.layout.table.materialize(frame.group_by(*keys).agg(map(_total, amounts)))
+            return rows.select(**keys, **amounts)
+        if packed := parsed.packed:
+            keys = {key: keys[key] for key in keys if key not in packed} | {PACKED: nw.col(PACKED)}
+        frame = rows.select(**keys, **amounts).group_by(*keys).agg(map(_total, amounts))
+        return parsed.layout.table.materialize(unpack(frame, packed) if packed else frame)
 
     def _amounts(self) -> Iterator[tuple[str, nw.Expr]]:
         layout = self.parsed.layout

@@ -1,0 +1,25 @@
+"""Several columns of few values as one, for a stored copy of the rows.
+
+DuckDB writes and groups one text column much faster than five. Taking it apart row by row would
+cost what that saves, so a query groups by `PACKED` first, and unpacks the few rows that remain.
+"""
+
+from collections.abc import Sequence
+
+import narwhals as nw
+
+from audit.inputs.table import Frame, text, wrapped
+
+PACKED = "packed"
+BETWEEN = "\ufdd0"  # a noncharacter: Unicode keeps it out of text, for uses such as this
+
+
+def pack(frame: Frame, columns: Sequence[str]) -> Frame:
+    joined = nw.concat_str(map(text, columns), separator=BETWEEN)
+    return frame.with_columns(joined.alias(PACKED)).drop(columns)
+
+
+def unpack(frame: Frame, columns: Sequence[str]) -> Frame:
+    """Returns a DuckDB frame with the packed columns added again, as text."""
+    parts = (f"split_part({PACKED}, '{BETWEEN}', {k}) AS {c}" for k, c in enumerate(columns, 1))
+    return wrapped(frame.to_native().project(", ".join(["*", *parts])))
