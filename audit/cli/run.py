@@ -1,8 +1,9 @@
 """`audit run` and `audit compare`."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -43,32 +44,22 @@ def compare(**options: Any) -> None:
 
 
 @contextmanager
-def _preparing(kind: str, pages: bool, has_charts: bool) -> Iterator[None]:
+def _preparing() -> Iterator[None]:
     """Loads what later steps need while the engine reads. A failure shows again in those."""
-    from audit.report.charts import load_matplotlib
-    from audit.tasks.registry import TASKS
-
-    def compile_templates() -> None:
-        import_module("audit.report.formats.html").compile_templates(TASKS[kind].sections)
-
     with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "scipy.special")  # the core leaves it until its first use
         pool.submit(import_module, "audit.cli.summary")
-        if pages:
-            pool.submit(compile_templates)
-        if pages and has_charts:
-            pool.submit(load_matplotlib)
         yield
 
 
 def report(kind: str, options: dict[str, Any]) -> None:
-    from audit.report.pdf import warming_up
+    from audit.report import charts, pdf, second_process
 
-    may_print = "pdf" in (options["format"] or "pdf").lower()
-    with (
-        warming_up() if may_print else nullcontext(),
-        terminal.progress("Counting cases") as announce,
-    ):
+    formats = (options["format"] or "pdf").lower()
+    warm_ups = [pdf.warm_up] if "pdf" in formats else []
+    if re.search("pdf|html", formats) and (kind == "audit" or options.get("date")):
+        warm_ups.append(charts.warm_up)
+    with second_process.started(warm_ups), terminal.progress("Counting cases") as announce:
         with interruptible():
             from audit import pipeline
             from audit.records import stored
@@ -80,8 +71,7 @@ def report(kind: str, options: dict[str, Any]) -> None:
             given = {key: value for key, value in options.items() if value != []}
             request = Request.of(given.pop("data"), given, kind)
             targets = request.targets()
-            has_charts = kind == "audit" or bool(request.job.settings.date)
-            with _preparing(request.job.kind, "pdf" in targets or "html" in targets, has_charts):
+            with _preparing():
                 record = pipeline.run_job(request.job)
         announce("Drawing the report")
         renderer = Renderer(record, stored.to_bytes(record))

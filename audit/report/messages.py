@@ -1,5 +1,6 @@
 """Looks a sentence up by its code. Each is a Jinja macro in a file under `templates/messages`."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Callable, Mapping
@@ -7,10 +8,11 @@ from functools import cache, partial
 from importlib import resources
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import DictLoader, Environment, StrictUndefined, Template
 
 from audit.conclude import certainty, order
 from audit.report import numbers
+from audit.report.template_cache import TemplateCache
 from audit.text import plural, series, shorten
 
 MACRO = re.compile(r"^\{% macro (\w+)\(.*?\{% endmacro %\}", re.MULTILINE | re.DOTALL)
@@ -28,7 +30,11 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "shorten": shorten,
     "in_quotes": "“{}”".format,
 }
-_ENVIRONMENT = Environment(undefined=StrictUndefined, extensions=["jinja2.ext.do"])
+_ENVIRONMENT = Environment(
+    bytecode_cache=TemplateCache("sentence"),
+    undefined=StrictUndefined,
+    extensions=["jinja2.ext.do"],
+)
 _ENVIRONMENT.filters |= FILTERS
 _ENVIRONMENT.tests |= {"has_overall_gap": certainty.has_overall_gap, "is_under": certainty.is_under}
 _ENVIRONMENT.tests["leans"] = certainty.leans
@@ -48,7 +54,9 @@ def macro_sources(task: str, topic: str) -> dict[str, str]:
 def compile_macro(source: str) -> Template:
     """A report uses few of the sentences, so each is compiled alone, when it is first needed."""
     nameless = re.sub(r"macro \w+", "macro sentence", source, count=1)  # so that it hides no name
-    return _ENVIRONMENT.from_string(re.sub(r"\s+", " ", nameless))
+    name = hashlib.sha256(source.encode()).hexdigest()
+    loader = DictLoader({name: re.sub(r"\s+", " ", nameless)})  # only a loader uses the cache
+    return loader.load(_ENVIRONMENT, name, _ENVIRONMENT.globals)
 
 
 class Topic:

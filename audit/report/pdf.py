@@ -1,22 +1,17 @@
-"""HTML to PDF/A-3a, by WeasyPrint. The command readies that in a second process while it counts."""
+"""HTML to PDF/A-3a, by WeasyPrint."""
 
 import contextlib
 import io
 import logging
-import os
-import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from importlib import resources
-from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple
 
 from audit.errors import EnvironmentFailure
-from audit.temp_files import scratch_folder
 from audit.text import printable, shorten
 
 INSTALL_PANGO = {
@@ -26,7 +21,6 @@ INSTALL_PANGO = {
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
     "(on Fedora: sudo dnf install pango)",
 }
-_ready: list[Connection] = []  # the way to a second process, while one waits for its order
 _may_redirect = ContextVar("may_redirect", default=False)
 
 
@@ -37,43 +31,9 @@ class PdfRequest(NamedTuple):
     created: datetime
 
 
-def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
-    """The PDF, and warnings of what it could not show."""
-    if _ready:
-        # Whatever stopped the other process happens again here, where it is explained.
-        with contextlib.suppress(EOFError, OSError), _ready.pop() as other:
-            other.send(request)
-            done: tuple[bytes, list[str]] = other.recv()
-            return done
-    return _render(request)
-
-
-@contextlib.contextmanager
-def warming_up() -> Iterator[None]:
-    """Only a process that has started no thread, as NumPy and DuckDB do, can safely fork."""
-    if sys.platform != "linux" or "numpy" in sys.modules or threading.active_count() > 1:
-        yield
-        return
-    ours, theirs = Pipe()
-    with scratch_folder() as folder, ours:
-        if not (child := os.fork()):
-            try:
-                ours.close()
-                tempfile.tempdir = str(folder)  # a killed process can't clear up after itself
-                _render(
-                    PdfRequest("<p>a</p>", "a", b"", datetime.now(UTC))
-                )  # finds and loads fonts
-                theirs.send(_render(theirs.recv()))
-            finally:
-                os._exit(0)
-        theirs.close()
-        _ready.append(ours)
-        try:
-            yield
-        finally:
-            _ready.clear()
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
+def warm_up() -> None:
+    """Loads WeasyPrint, and has it find the fonts."""
+    render_pdf(PdfRequest("<p>a</p>", "a", b"", datetime.now(UTC)))
 
 
 class _Complaints(logging.Handler):
@@ -130,7 +90,8 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
-def _render(request: PdfRequest) -> tuple[bytes, list[str]]:
+def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
+    """The PDF, and warnings of what it could not show."""
     weasyprint = load_weasyprint()
     complaints, logger = _Complaints(), logging.getLogger("weasyprint")
     logger.addHandler(complaints)

@@ -16,7 +16,7 @@ from scipy.stats import binomtest
 
 import audit
 from audit.report.charts.scale import Scale
-from audit.report.charts.svg import draw_svg
+from audit.report.formats.html import _drawing
 from audit.stats.reliability import band_ranges
 from tests.report.scenarios import cases, html_of, scenario
 
@@ -43,10 +43,10 @@ def ranges(figure):
     return {names[line.get_ydata()[0]]: list(line.get_xdata()) for line in marks}
 
 
-def command(folder, *arguments, **environment):
+def command(folder, *arguments, prelude="", **environment):
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("MPL")}
     return subprocess.run(
-        [sys.executable, "-c", REPORT_MODULES, *arguments],
+        [sys.executable, "-c", f"{prelude}\n{REPORT_MODULES}", *arguments],
         cwd=folder,
         env=inherited | environment,
         capture_output=True,
@@ -115,7 +115,7 @@ def test_a_name_is_never_read_as_mathematics():
 def test_a_hosts_settings_neither_change_a_page_nor_are_changed():
     result = scenario("example")
     usual = html_of(result)
-    draw_svg.cache_clear()
+    _drawing.cache_clear()
     theirs = {"font.size": 30, "svg.fonttype": "path", "axes.grid": True, "text.usetex": True}
     with matplotlib.rc_context(theirs):
         before = dict(matplotlib.rcParams.copy())
@@ -142,16 +142,20 @@ def test_a_run_that_draws_nothing_does_not_load_matplotlib(arguments, tmp_path):
     assert command(tmp_path, *arguments).stdout.endswith("[]\n")
 
 
-def test_drawing_is_quiet_with_no_home_and_a_notebooks_backend(tmp_path):
+@pytest.mark.parametrize("alone", [True, False])
+def test_drawing_is_quiet_with_no_home_and_a_notebooks_backend(alone, tmp_path):
     (nowhere := tmp_path / "a file").touch()
     done = command(
         tmp_path,
         *["run", "--cost", "1,4", "--format", "html"],
+        prelude="import numpy" * alone,  # which rules out a second process
         **dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], str(nowhere)),
         MPLBACKEND="module://matplotlib_inline.backend_inline",
     )
     assert done.stderr == ""
-    assert done.stdout.endswith("['matplotlib']\n")
+    assert drawings((tmp_path / "reports/inspections.html").read_text("utf-8"))
+    if alone:
+        assert done.stdout.endswith("['matplotlib']\n")
     page = (tmp_path / "reports" / "inspections.html").read_text(encoding="utf-8")
     assert drawings(page) == drawings(html_of(scenario("example")))
 

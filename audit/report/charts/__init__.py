@@ -6,6 +6,7 @@ The marks inside table rows are placed by `table_marks`, and drawn by `templates
 
 import logging
 from importlib import import_module
+from typing import Any
 
 
 def load_matplotlib() -> None:
@@ -17,3 +18,15 @@ def load_matplotlib() -> None:
         import_module("matplotlib.figure")
     finally:
         logger.setLevel(level)
+
+
+def warm_up() -> None:
+    load_matplotlib()
+    import_module("audit.report.charts.svg")
+
+
+def draw_svg(*arguments: Any) -> str:
+    """As `svg.draw_svg`, which is loaded only now: a page with no chart doesn't wait for it."""
+    load_matplotlib()
+    drawing: str = import_module("audit.report.charts.svg").draw_svg(*arguments)
+    return drawing

@@ -4,7 +4,6 @@ import io
 import re
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
 
 import matplotlib
 from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -20,7 +19,6 @@ _SETTINGS_LOCK = threading.Lock()
 UNWANTED = re.compile(r'<defs>\s*<style.*?</defs>|<g( id="[^"]*")?>|</g>|(?<=>)\s+(?=<)', re.DOTALL)
 
 
-@lru_cache(maxsize=32)  # the HTML and the PDF show the same drawings
 def draw_svg(plot: LinePlot, name: str, width: int, height: int) -> str:
     """Returns what goes between `<svg>` and `</svg>`."""
     with _SETTINGS_LOCK, matplotlib.rc_context():

@@ -3,16 +3,16 @@
 import base64
 import inspect
 import re
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from audit.conclude import certainty, order
-from audit.report import rerun_command
-from audit.report.charts import load_matplotlib
+from audit.report import rerun_command, second_process
+from audit.report.charts import draw_svg
 from audit.report.charts.plots import LinePlot
 from audit.report.charts.table_marks import Mark, Ruler
 from audit.report.context import ReportContext
@@ -22,6 +22,7 @@ from audit.report.sections import load_section
 from audit.report.style import COLOURS, FAMILY, FONTS
 from audit.report.summary import build_summary
 from audit.report.table import Table
+from audit.report.template_cache import TemplateCache
 from audit.text import printable
 
 
@@ -43,14 +44,6 @@ def for_notebook(context: ReportContext) -> str:
     frame = Markup('<iframe sandbox title="Audit summary" style="{}" srcdoc="{}"></iframe>')
     page = _render_page(context, {}, whole=False)
     return str(frame.format("width:100%;height:64em;border:0", page))
-
-
-def compile_templates(sections: Iterable[str]) -> None:
-    for name in _environment().list_templates(extensions=["html", "svg", "css"]):
-        if not name.startswith("sections/"):
-            _environment().get_template(name)
-    for name in sections:
-        _prose_environment().get_template(f"sections/{name}.html")
 
 
 def _render_page(
@@ -77,11 +70,9 @@ def _render_section(name: str, variables: Mapping[str, Any], **own: Any) -> Mark
     return Markup(text.replace("<p></p>", "").strip())
 
 
-def _draw_svg(plot: LinePlot, name: str, width: int, height: int) -> str:
-    load_matplotlib()  # only now, so that a page with no chart doesn't wait for it
-    from audit.report.charts.svg import draw_svg
-
-    return draw_svg(plot, name, width, height)
+@lru_cache(maxsize=32)  # the HTML and the PDF show the same drawings
+def _drawing(plot: LinePlot, name: str, width: int, height: int) -> str:
+    return second_process.call(draw_svg, plot, name, width, height)
 
 
 def _shown(value: Any) -> Any:
@@ -98,6 +89,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,  # each template is drawn once, so compiling quickly matters more
+        bytecode_cache=TemplateCache("page"),
         extensions=["jinja2.ext.do"],
     )
     environment.filters |= FILTERS
@@ -105,7 +97,7 @@ def _environment() -> Environment:
     environment.filters["by_key"] = lambda items: {item.key: item for item in items}
     environment.tests |= dict(inspect.getmembers(certainty, inspect.isfunction))
     environment.globals.update(
-        colours=COLOURS, family=FAMILY, order=order, draw_svg=_draw_svg, command=rerun_command
+        colours=COLOURS, family=FAMILY, order=order, draw_svg=_drawing, command=rerun_command
     )
     environment.globals.update(Table=Table, Mark=Mark, Ruler=Ruler)
     return environment
@@ -114,4 +106,6 @@ def _environment() -> Environment:
 @cache
 def _prose_environment() -> Environment:
     """In a section, every line break is a space, so two sentences never run together."""
-    return _environment().overlay(trim_blocks=False, lstrip_blocks=False)
+    return _environment().overlay(
+        trim_blocks=False, lstrip_blocks=False, bytecode_cache=TemplateCache("prose")
+    )

@@ -1,11 +1,13 @@
 """The report as PDF/A-3a, with the stored result embedded."""
 
 from audit.records.schema import ATTACHMENT
+from audit.report import second_process
 from audit.report.formats import Source, html
 from audit.report.pdf import PdfRequest, render_pdf
 
 
 def render(source: Source) -> bytes:
     page, created = html.for_print(source.context), source.record.provenance.created
-    pdf, source.warnings[:] = render_pdf(PdfRequest(page, ATTACHMENT, source.stored, created))
+    request = PdfRequest(page, ATTACHMENT, source.stored, created)
+    pdf, source.warnings[:] = second_process.call(render_pdf, request)
     return pdf

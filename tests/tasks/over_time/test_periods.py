@@ -63,6 +63,17 @@ def test_a_period_equals_a_filter_on_its_dates(seed, more, month, on_polars):
             assert row[name] == pytest.approx(expected[key][name], rel=1e-6), (key, name)
 
 
+@pytest.mark.parametrize("more", [{}, {"cross": "channel,ward"}, {"weight": "w"}])
+def test_groups_that_duckdb_stores_as_one_column_come_out_as_on_polars(more):
+    random = np.random.RandomState(0)
+    frame = cases().assign(ward=random.choice(["a|b", "it's", "c\x1fd", "", None], 900))
+    options = RUN | {"group": ["ward", "balance:3,6", "channel", "n"]} | more
+    ours, theirs = (audit.run(each, **options) for each in (frame, pl.from_pandas(frame)))
+    assert len(ours.periods) > 30
+    pd.testing.assert_frame_equal(ours.periods, theirs.periods)
+    pd.testing.assert_frame_equal(ours.subgroups, theirs.subgroups)
+
+
 def test_an_impact_period_equals_a_filter_on_its_dates():
     options = {"score": "score", "threshold": 0.3, "flag_is": "adverse", "group": "channel"}
     options["reference"] = "channel=shop"
