@@ -116,7 +116,7 @@ def test_a_place_that_can_hold_no_report_is_refused_before_any_is_replaced(cli, 
     assert reports() == EARLIER
 
 
-def test_without_pango_the_rest_is_written_and_the_fix_is_given(tmp_path, reports):
+def test_without_pango_the_rest_is_written_and_the_fix_is_given(cli, tmp_path, reports):
     no_pango = """
         import cffi, audit.request
         def dlopen(self, name, flags=0):
@@ -124,7 +124,9 @@ def test_without_pango_the_rest_is_written_and_the_fix_is_given(tmp_path, report
         cffi.FFI.dlopen = dlopen
     """
     done = run_after(no_pango, *RUN, cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (1, "")
+    summary = cli(*RUN, "--format", "json", "--out", "other").out.partition("Wrote")[0]
+    assert (done.returncode, done.stdout) == (1, summary)
+    assert "Model below baseline in 4/12 subgroups" in summary
     assert "apt-get install libpango-1.0-0" in done.stderr or "brew install pango" in done.stderr
     assert "model.pdf was not written; the file there is from an earlier run" in done.stderr
     assert audit.load(tmp_path / "reports/model.json").to_dict()["example"] is True

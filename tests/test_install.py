@@ -1,28 +1,34 @@
-"""The wheel, alone in a new environment."""
+"""The wheel, alone in a new environment; and the same from a git URL."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import ROOT, page_texts
+from tests.support import EXAMPLE, ROOT, page_texts
 
 pytestmark = pytest.mark.integration
 
 
-def run(*words, cwd, status=0):
-    done = subprocess.run(words, cwd=cwd, capture_output=True, text=True)
+def run(*words, cwd, status=0, **variables):
+    environment = os.environ | variables
+    done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def copy_source(folder):
+    """So that nothing left over from an earlier build can get into this one."""
+    left_over = shutil.ignore_patterns(".*", "*.egg-info", "build", "dist", "reports")
+    return shutil.copytree(ROOT, folder / "source", ignore=left_over)
 
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    # From a copy, so that nothing left over from an earlier build can get into the wheel.
-    left_over = shutil.ignore_patterns(".*", "*.egg-info", "build", "dist", "reports")
-    source = shutil.copytree(ROOT, folder / "source", ignore=left_over)
+    source = copy_source(folder)
     run(sys.executable, "-m", "build", "--outdir", "dist", source, cwd=folder)
     shutil.rmtree(source)
     (wheel,) = folder.glob("dist/*.whl")
@@ -36,6 +42,26 @@ def test_the_example_is_audited_from_an_empty_folder(programs, tmp_path):
     pdf = tmp_path / "reports/inspections.pdf"
     assert "Model below baseline in 4/12 subgroups" in page_texts(pdf)[0]
     assert "Pages:   ok" in run(programs / "audit", "verify", pdf, cwd=tmp_path).stdout
+
+
+def test_the_readmes_two_commands_work_when_installed_from_a_git_url(programs, tmp_path):
+    source, target = copy_source(tmp_path), tmp_path / "installed"
+    shutil.copy(ROOT / ".gitignore", source)
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+        run(*git, *words, cwd=source)
+    url = f"git+{source.as_uri()}"
+    run(programs / "pip", "install", "--no-deps", "--target", target, url, cwd=tmp_path)
+    shutil.rmtree(source)
+    shutil.copy(EXAMPLE, tmp_path / "loans.csv")
+    there = {"cwd": tmp_path, "PYTHONPATH": str(target)}
+    found = run(
+        programs / "python", "-c", "import audit.templates as t; print(t.__path__)", **there
+    )
+    assert str(target) in found.stdout
+    run(target / "bin/audit", "init", "loans.csv", "--cost", "1,4", **there)
+    run(target / "bin/audit", "run", **there)
+    assert "Model below baseline in" in page_texts(tmp_path / "reports/loans.pdf")[0]
 
 
 def test_every_module_is_in_the_wheel_and_imports_with_no_extra(programs, tmp_path):

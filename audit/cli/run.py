@@ -12,7 +12,7 @@ import typer
 from audit.cli import terminal
 from audit.cli.app import command, last_of
 from audit.cli.options import CONFIG, THRESHOLD, Texts, option, takes_audit_options
-from audit.errors import interruptible
+from audit.errors import EnvironmentFailure, interruptible
 
 POLICY_STATUS = {"pass": 0, "fail": 3, "inconclusive": 4}
 
@@ -75,10 +75,16 @@ def report(kind: str, options: dict[str, Any]) -> None:
                 record = pipeline.run_job(request.job)
         announce("Drawing the report")
         renderer = Renderer(record, stored.to_bytes(record))
-        renderer.write(targets)
+        failure = None
+        try:
+            renderer.write(targets)
+        except EnvironmentFailure as error:  # with no Pango, the verdict is still worth showing
+            failure = error
     from audit.cli.summary import show_summary
     from audit.records.expired_waivers import lapsed
 
     show_summary(renderer.context)
+    if failure:
+        raise failure
     terminal.show_written(targets.values(), [*renderer.warnings, *lapsed(record)])
     raise typer.Exit(POLICY_STATUS[record.policy.outcome] if record.policy else 0)
