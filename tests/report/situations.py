@@ -173,7 +173,7 @@ SITUATIONS = {
     ),
     "reversed": Situation(
         "check_setup",
-        "run it again with --lower-is-flagged; nothing to sign",
+        "run it again with --lower-is-flagged; it is no verdict",
         lambda: run(ordinary().assign(score=lambda frame: 1 - frame.score)),
     ),
     "compas": Situation(

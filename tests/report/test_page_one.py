@@ -3,9 +3,12 @@
 import re
 from functools import cache
 
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+import audit
+from tests.report.scenarios import html_of
 from tests.report.situations import (
     SITUATIONS,
     claims,
@@ -50,7 +53,7 @@ SAYS = {
     ],
     "reversed": [
         "Run again with --lower-is-flagged",
-        "nothing to sign",
+        "a mistake in how the audit was run, and not a verdict on the model",
         "Don’t rely on those figures",
     ],
     "compas": [
@@ -237,6 +240,20 @@ def test_the_error_that_a_caution_names_is_marked_in_the_chart():
     rows = summary_of(situation("uneven")).chart.rows
     marked = {row.name: [bar.marked for bar in row.bars] for row in rows}
     assert (marked["A"], marked["B"]) == ([False, True], [True, False])
+
+
+def test_a_concern_is_never_drawn_on_a_side_that_is_called_better():
+    def page(chosen, **options):
+        frame = pd.DataFrame({"team": ["a", "b"], "hired": chosen, "n": 5000})
+        result = audit.impact(frame, selected="hired", count="n", group="team", **options)
+        return html_of(result)
+
+    assert "better →" in page([2500, 1500])
+    assert "higher →" in page([2500, 1500], reference="team=b")
+    over_four_fifths = page([2500, 2100])
+    assert "better →" not in over_four_fifths
+    assert "A clear gap can need one at any ratio." in over_four_fifths
+    assert "in none of the 2 subgroups, but a gap is more than luck" in over_four_fifths
 
 
 def test_with_many_subgroups_the_chart_keeps_the_marked_and_the_largest():

@@ -28,7 +28,7 @@ def pdf(tmp_path_factory):
 
 def test_every_page_of_the_example_says_what_it_belongs_to(pdf):
     pages = page_texts(pdf("example"))
-    assert len(pages) <= 7
+    assert len(pages) <= 6
     assert "Model below baseline in 4/12 subgroups" in pages[0]
     assert "Where the model loses" in pages[1]
     report_id = scenario("example").to_dict()["provenance"]["report_id"]

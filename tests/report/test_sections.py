@@ -77,6 +77,15 @@ def test_an_override_stands_with_its_range_and_is_never_advised_on_a_protected_a
     assert "may be unlawful" in protected
 
 
+def test_own_thresholds_are_counted_as_in_the_terminal():
+    result = scenario("example")
+    told = next(found.text for found in result.findings if found.code == "own_thresholds")
+    said = sections(result)["What would help"]
+    for words in ("lowers the cost in 4 of the 12 subgroups", "raises it in 6"):
+        assert words in told and words in said
+    assert "In 3 subgroups, its own also beats the best shared threshold" in said
+
+
 def test_a_pocket_is_named_in_words_and_the_search_is_accounted_for():
     said = sections(scenario("pocket"))
     assert "region east and women: clearly worse." in said["Where the model loses, and why"]

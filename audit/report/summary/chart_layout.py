@@ -89,6 +89,13 @@ class Chart:
         )
         return low - MARGIN * width, high + MARGIN * width
 
+    @property
+    def has_a_better_side(self) -> bool:
+        """False if a row of concern lies on it, as a reversed ratio does."""
+        way = 1 if self.high_is_good else -1
+        marks = (row.mark for row in self.rows if row.tone == "bad" and row.mark)
+        return all(way * (mark.value - self.line) < 0 for mark in marks)
+
     def at(self, value: float) -> float:
         """How far across the plot, in percent."""
         low, high = self.span

@@ -79,6 +79,7 @@ def _chart_of_subgroups(context: ReportContext, most: int) -> Chart:
     case: Situation = context.case
     lead, names, words = case.lead, context.names, context.say.overview
     named = case.subgroups_of() + [gap.rival for gap in case.gaps[:1] if gap.rival] + case.below[:4]
+    named += [gap.subgroup for gap in case.other_gaps[:1]]  # which the caution names
     named += case.with_certainty("better")[:MOST_NAMED]  # which the title counts
     shown = order.most_telling(
         lead.subgroups, named, most if lead.counted else min(most, MOST_UNJUDGED)
@@ -109,7 +110,8 @@ def _chart_of_models(context: ReportContext, record: Comparison) -> Chart:
         errors = [gap.test.error for gap in case.gaps if gap.subgroup.key == key]
         name = context.names.name(s, quotes=False)
         rows.append(_row(context, section, name, s, s in case.losses, errors))
-    return _chart(context, words.title_of_models(), rows, words.note_of_models(len(shown)))
+    uneven = [gap.subgroup for gap in case.gaps if gap.subgroup.key in named]
+    return _chart(context, words.title_of_models(), rows, words.note_of_models(len(shown), uneven))
 
 
 def _chart(context: ReportContext, title: str, rows: Sequence[ChartRow], note: str) -> Chart:

@@ -19,7 +19,7 @@ def add_questions(context: ReportContext, others: Sequence[Question]) -> list[Qu
     if assessment.mistakes:
         return list(others)
     if trends.faults:
-        words = say.status.on_average()
+        words = say.status.in_doubt()
         others = [
             q._replace(moot=True, answer_words=words, text=say.time.on_average(q.text))
             if q.answer == "ok"

@@ -38,6 +38,8 @@ def test_boston(cli):
     page = page_texts("reports/applications.pdf")[0]
     told = ["denied is three times as high", "explains 56% of that gap", "left is more than luck"]
     assert 0 < page.find(told[0]) < page.find(told[1]) < page.find(told[2])
+    assert "285 of them denied" in page and "about 65 fewer would have been denied" in page
+    assert "elected" not in page
     assert codes(result).index("low_impact_ratio") < codes(result).index("gap_left")
     assert set(result.charts) == {"impact_ratio", "explained"}
     assert cli("verify", "reports/applications.pdf", path).status == 0
