@@ -134,7 +134,7 @@ class Counting:
             young_rows=meanings.cases("young"),
             dropped_rows=sum(cell.n for cell in meanings.incomplete(0)),
             dropped=tuple(meanings.dropped(named)),
-            flow=tuple(count_flow(self.tally, named)),
+            flow=tuple(count_flow(self.tally, named.by_value())),
             positive=meanings.labels.positive,
             passed_over=sort_passed_over(set(self._passed_over)),
             notes=(*notes, *count_notes(self.tally), *price_notes(self.tally)),

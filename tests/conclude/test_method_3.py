@@ -130,6 +130,7 @@ def test_codes_read_as_english_and_sort_by_value():
         group="months_late",
     )
     assert list(result.subgroups.group) == ["-10", "-2", "-1", "1"]
+    assert [row["group"] for row in result.to_dict()["data"]["flow"]] == ["-10", "-2", "-1", "1"]
     assert "For cases with months_late = 1 it" in summary_of(result).plain
 
 

@@ -4,6 +4,7 @@ import pytest
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 FORMAT_2 = Path(__file__).parent / "format-2"
+FORMAT_3 = Path(__file__).parent / "format-3"
 
 
 def held_in(old, new):

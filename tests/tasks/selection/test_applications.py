@@ -56,7 +56,7 @@ def test_the_stage_log_counts_each_applicant_once_and_verifies(case_file, cli, t
     assert [(s["selected"], s["n"]) for s in (female, male)] == [(760, 2000), (1180, 2000)]
     assert (ran.status, round(female["impact_ratio"], 3)) == (0, 0.644)
     facts = " ".join(summary_of(audit.load("reports/r.json")).facts)
-    assert "is one application, not a person, selected only if every stage was favourable" in facts
+    assert "is one application, not a person, rejected unless every stage was favourable" in facts
     assert cli("verify", "reports/r.pdf", case_file("stage_log")).status == 0
 
 
