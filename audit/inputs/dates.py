@@ -10,7 +10,7 @@ import narwhals as nw
 from audit.errors import AuditError
 from audit.inputs.first_rows import SAMPLE_ROWS
 from audit.inputs.label_values import describe_column
-from audit.inputs.table import Frame, Table, trimmed
+from audit.inputs.table import SPACES, Frame, Table, text, trimmed, unique
 from audit.text import quoted
 
 ISO_MONTH = r"^\d{4}[-/](0[1-9]|1[0-2])"
@@ -22,6 +22,7 @@ PACKED = {"%Y%m%d": 8, "%d%m%Y": 8, "%m%d%Y": 8, "%Y%m": 6}
 LAST_SHORT_YEAR = 2040  # past it, a year such as 55 is as likely to be 1955
 # A spreadsheet's days from 2000 to 2039. As days from 1960 or 1970, they would lie past 2059.
 SERIAL_DAYS, SERIAL_ZERO = range(36_526, 51_136), date(1899, 12, 30)
+MOST_AS_WRITTEN, SEARCHED_IN_TURN = 4000, 100
 Reading = dict[str, str]  # each cell's ISO day, or ISO month where it names no day
 
 
@@ -30,21 +31,13 @@ def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
 
     Raises AuditError, in the name of `option`, where the cells could be read in two ways.
     """
-    written = trimmed(column).str.to_lowercase()
-    day = written.str.replace_all(r"(,? +|:|t)\d\d?:\d\d.*", "")
-    is_number = day.str.contains(r"^\d{5,8}[.,]\d+$")
-    day = nw.when(is_number).then(day.str.replace_all("[.,].*", "")).otherwise(day)
-
-    def readings(frame: Frame) -> list[Reading]:
-        dated = frame.select(day=day).filter(nw.col("day").str.contains(r"\d\d"))
-        cells = [cell for (cell,) in table.fetch(dated.unique().head(SAMPLE_ROWS))]
-        is_iso = any(re.match(ISO_MONTH + r"(?:$|[-/]\d\d)", cell) for cell in cells)
-        return [] if is_iso else list(filter(None, _readings(cells)))
-
     # The first rows spare a column of ISO dates the further pass.
-    found = readings(table.first(SAMPLE_ROWS)) and readings(table.frame)
+    days, as_written = _days(table, table.first(SAMPLE_ROWS), column, True)
+    if found := _readings_of(days):
+        days, as_written = _days(table, table.frame, column, as_written)
+        found = _readings_of(days)
     if not found:
-        return written.str.replace_all("/", "-", literal=True)
+        return trimmed(column).str.to_lowercase().str.replace_all("/", "-", literal=True)
     cells = set().union(*found)
     fitting = [reading for reading in found if reading.keys() == cells]
     if doubt := _doubt(fitting):
@@ -57,7 +50,46 @@ def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
     note = f"In column {quoted(table.header[column])}, {quoted(cell)} is read as {read}."
     if (cell.isdigit() or read[:4] not in cell) and note not in table.notes:
         table.notes.append(note)
-    return day.replace_strict(fitting[0], default=nw.lit(""), return_dtype=nw.String)
+    iso = {key: fitting[0].get(day, "") for key, day in days.items()}
+    if as_written:
+        return _look_up(text(column), sorted(iso.items()))
+    return _day(column).replace_strict(iso, default=nw.lit(""), return_dtype=nw.String)
+
+
+def _day(column: str) -> nw.Expr:
+    """Returns each cell in lower case, without its time of day."""
+    day = text(column).str.strip_chars(SPACES).str.to_lowercase()
+    day = day.str.replace_all(r"(,? +|:|t)\d\d?:\d\d.*", "")
+    is_number = day.str.contains(r"^\d{5,8}[.,]\d+$")
+    return nw.when(is_number).then(day.str.replace_all("[.,].*", "")).otherwise(day)
+
+
+def _days(table: Table, rows: Frame, column: str, as_written: bool) -> tuple[dict[str, str], bool]:
+    """Returns the day of each distinct cell, and whether the keys are the cells as written.
+
+    Those spare every row the patterns of `_day`, but with times of day they are too many.
+    """
+    cells = unique(rows.select((text(column) if as_written else _day(column)).alias(column)))
+    dated = cells.select(column, day=_day(column)).filter(nw.col("day").str.contains(r"\d\d"))
+    days = dict(table.fetch(dated.head(MOST_AS_WRITTEN if as_written else SAMPLE_ROWS)))
+    if as_written and len(days) == MOST_AS_WRITTEN:
+        return _days(table, rows, column, False)
+    return days, as_written
+
+
+def _look_up(cell: nw.Expr, pairs: Sequence[tuple[str, str]]) -> nw.Expr:
+    """A binary search of sorted pairs. DuckDB would go through them all for each row."""
+    if len(pairs) <= SEARCHED_IN_TURN:
+        return cell.replace_strict(dict(pairs), default=nw.lit(""), return_dtype=nw.String)
+    lower, upper = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+    is_lower = cell < nw.lit(upper[0][0])
+    return nw.when(is_lower).then(_look_up(cell, lower)).otherwise(_look_up(cell, upper))
+
+
+def _readings_of(days: dict[str, str]) -> list[Reading]:
+    cells = list(dict.fromkeys(days.values()))
+    is_iso = any(re.match(ISO_MONTH + r"(?:$|[-/]\d\d)", cell) for cell in cells)
+    return [] if is_iso else list(filter(None, _readings(cells)))
 
 
 def _readings(cells: Sequence[str]) -> Iterator[Reading]:

@@ -9,7 +9,7 @@ import narwhals as nw
 
 from audit.inputs.class_chances import LISTED, chance_of
 from audit.inputs.label_values import meaning
-from audit.inputs.table import Frame, Table, plain_text, text
+from audit.inputs.table import Frame, Table, plain_text, text, unique, unpivot
 from audit.limits import MAX_MAGNITUDE
 from audit.stats.grids import ScoreRange
 from audit.text import NO_VALUE
@@ -131,8 +131,8 @@ def distinct_values(table: Table, columns: list[str], whole: bool = False) -> di
 def _distinct_values(table: Table, columns: list[str], whole: bool) -> dict[str, int]:
     sample = min(SAMPLE_ROWS, SAMPLE_CELLS // len(columns))
     rows = table.frame if whole else table.first(sample)
-    values = rows.select(text(column).alias(column) for column in columns).unpivot(columns)
-    distinct = values.unique().with_columns(value=plain_text("value")).unique()  # trim only a few
+    values = unpivot(rows.select(text(column).alias(column) for column in columns), columns)
+    distinct = unique(unique(values).with_columns(value=plain_text("value")))  # trim only a few
     return dict.fromkeys(columns, 0) | dict(
         table.fetch(distinct.group_by("variable").agg(nw.len()))
     )

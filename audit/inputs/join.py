@@ -7,7 +7,7 @@ from audit.inputs.filters import FilterChain
 from audit.inputs.join_keys import JoinKey, loose_key, quote_key
 from audit.inputs.lookup_table import LookupTable
 from audit.inputs.sources import DEFAULT_LABELS
-from audit.inputs.table import Frame, plain_text
+from audit.inputs.table import Frame, plain_text, unique
 from audit.settings.model import Settings
 from audit.text import plural, quoted, series
 
@@ -44,7 +44,7 @@ class Join:
         rows = self.joined(chain.prepare(self.table.frame))
         signs = {"unmatched": UNMATCHED, "keyless": KEY.is_null()}
         if not self.lookup.whole:
-            near = self._rows.select(loose=loose_key(KEY)).unique().with_columns(near=nw.lit(True))
+            near = unique(self._rows.select(loose=loose_key(KEY))).with_columns(near=nw.lit(True))
             rows = rows.with_columns(loose=nw.when(UNMATCHED).then(KEY))
             rows = rows.with_columns(loose=loose_key(nw.col("loose")))
             rows = rows.join(near, "loose", how="left")
@@ -65,7 +65,7 @@ class Join:
         """The second table's rows that match a case of the unfiltered data."""
         theirs = self.table.import_rows(self.lookup.table, self.lookup.rows_by_key())
         keys = self.key.add_to(self.table.frame, self.lookup.whole).select("key")
-        used = keys.join(theirs, on="key").unique()
+        used = unique(keys.join(theirs, on="key"))
         [(rows,)] = self.table.fetch(used.select(nw.col("n").sum()))
         return int(rows or 0)
 

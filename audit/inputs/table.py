@@ -57,6 +57,22 @@ def among(value: nw.Expr, values: Sequence[str]) -> nw.Expr:
     return nw.any_horizontal(*equal, ignore_nulls=False)
 
 
+def unique(frame: Frame) -> Frame:
+    """Returns the distinct rows. Narwhals would have DuckDB sort them, which is far slower."""
+    is_duckdb = frame.implementation.is_duckdb()
+    return wrapped(frame.to_native().distinct()) if is_duckdb else frame.unique()
+
+
+def unpivot(frame: Frame, columns: Sequence[str], index: Sequence[str] = ()) -> Frame:
+    """Returns a row for each row and column, with the `index`, the `variable` and its `value`."""
+    if not frame.implementation.is_duckdb():
+        return frame.unpivot(list(columns), index=list(index))
+    # Narwhals would make a view, after which DuckDB plans every earlier step again.
+    names, values = (", ".join(f"{mark}{c}{mark}" for c in columns) for mark in "'\"")
+    stacked = f"unnest([{names}]) AS variable, unnest([{values}]) AS value"
+    return wrapped(frame.to_native().project(", ".join([*map('"{}"'.format, index), stacked])))
+
+
 def count_of(sign: nw.Expr) -> nw.Expr:
     return sign.cast(nw.Int64).sum()
 

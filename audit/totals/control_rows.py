@@ -11,7 +11,7 @@ from audit.errors import AuditError
 from audit.inputs.first_rows import SAMPLE_ROWS, Notation, distinct_values, notation, number
 from audit.inputs.guess import name_hints
 from audit.inputs.money_notation import money_notation
-from audit.inputs.table import Frame, Table, count_of, text
+from audit.inputs.table import Frame, Table, count_of, text, unique
 from audit.stats.costs import Floats
 from audit.stats.regression import Sample
 from audit.text import NO_VALUE, fold, quoted
@@ -159,7 +159,7 @@ def _survey(table: Table, forms: Mapping[str, Notation]) -> dict[str, list[int]]
 
 def _categories(table: Table, rows: Frame, key: str, name: str) -> tuple[dict[str, int], list[str]]:
     """Returns each spelling's place, and the categories. The empty one is last."""
-    spellings = [raw for (raw,) in table.fetch(rows.select(key).unique().head(10_000))]
+    spellings = [raw for (raw,) in table.fetch(unique(rows.select(key)).head(10_000))]
     folded = {raw: "" if fold(raw) in NO_VALUE else fold(raw).rstrip(".") for raw in spellings}
     levels = sorted(set(folded.values()), key=lambda level: (not level, level))
     if len(levels) > MOST_CATEGORIES:

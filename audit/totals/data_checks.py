@@ -15,7 +15,7 @@ from audit.inputs.label_values import (
     canonical,
     describe_column,
 )
-from audit.inputs.table import text
+from audit.inputs.table import text, unique
 from audit.limits import MAX_AXES, MAX_SUBGROUPS
 from audit.text import NO_VALUE, fold, quoted
 from audit.totals.column_layout import Axis, Layout, name_of
@@ -94,7 +94,7 @@ def check_cross(parsed: ParsedRows) -> None:
     [axis], table = parsed.axes, parsed.layout.table
     values = parsed.read.select(**{f"g{i}": parsed.part(p) for i, p in enumerate(parsed.parts)})
     for rows in (values.head(SAMPLE_ROWS), values):
-        groups = rows.unique().head(MOST_SPELLINGS * MAX_SUBGROUPS).select(parsed.group(axis))
+        groups = unique(rows).head(MOST_SPELLINGS * MAX_SUBGROUPS).select(parsed.group(axis))
         folded = {tuple(map(fold, group.split(JOIN))) for (group,) in table.fetch(groups)}
         check_subgroups({name_of(axis): len(folded)})
 

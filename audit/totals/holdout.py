@@ -8,7 +8,7 @@ from typing import Any
 
 import narwhals as nw
 
-from audit.inputs.table import Frame, wrapped
+from audit.inputs.table import Frame, unpivot, wrapped
 
 PRIME = 2**31 - 1
 DRAWS_PER_ROW = 16
@@ -75,4 +75,4 @@ def copies(frame: Frame, count: int) -> Frame:
     marks = {f"copy{index}": nw.lit(index, nw.Int32) for index in range(count)}
     index = frame.collect_schema().names()
     marked = frame.with_columns(**marks)
-    return marked.unpivot(list(marks), index=index, value_name="copy").drop("variable")
+    return unpivot(marked, list(marks), index).select(*index, copy="value")

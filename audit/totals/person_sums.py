@@ -6,7 +6,7 @@ from typing import Any
 
 import narwhals as nw
 
-from audit.inputs.table import Frame, among, text
+from audit.inputs.table import Frame, among, text, unique
 from audit.records.schema import Amounts, Disputes, Squares, Term
 from audit.stats.costs import CELLS
 from audit.totals.confusion_tables import EVERYONE, KINDS, amounts, round_significant
@@ -135,7 +135,7 @@ def on_both_sides(tally: Tally) -> int:
         both = each.agg(nw.col(*sides).max()).filter(nw.col("test") + nw.col("validation") == 2)
         return int(table.fetch(both.select(nw.len()))[0][0])
     test, validation = (
-        rows_of(tally, part, split).select("person").unique()
+        unique(rows_of(tally, part, split).select("person"))
         for part, split in [(main, "test"), (other, "validation")]
     )
     if test.implementation == validation.implementation and not test.implementation.is_duckdb():

@@ -11,7 +11,7 @@ import narwhals as nw
 import numpy as np
 
 from audit.inputs.first_rows import fractional
-from audit.inputs.table import Frame, text, wrapped
+from audit.inputs.table import Frame, text, unpivot, wrapped
 from audit.stats.costs import Floats, Ints
 from audit.totals.count_columns import whole
 from audit.totals.holdout import copies
@@ -114,13 +114,11 @@ class Query:
         if not self.together and frame.implementation.is_duckdb():
             frame = _in_bundles(frame, dict(zip(groups, self.sizes, strict=False)), keys, amounts)
         frame = (
-            frame.unpivot(
-                list(groups), index=[*keys, *amounts], variable_name="axis", value_name="grp"
-            )
-            .filter(~nw.col("grp").is_null())
-            .group_by("axis", "grp", *keys)
+            unpivot(frame, list(groups), [*keys, *amounts])
+            .filter(~nw.col("value").is_null())
+            .group_by("variable", "value", *keys)
             .agg(map(_total, amounts))
-            .select(nw.col("axis").str.slice(1).cast(nw.Int32), "grp", *fields, *amounts)
+            .select(nw.col("variable").str.slice(1).cast(nw.Int32), "value", *fields, *amounts)
         )
         rows = parsed.layout.table.fetch(frame.head(most) if most else frame)
         return _found(rows, ["axis", "group", *fields], list(amounts))

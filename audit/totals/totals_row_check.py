@@ -4,7 +4,7 @@ import narwhals as nw
 
 from audit.errors import AuditError
 from audit.inputs.first_rows import number
-from audit.inputs.table import plain_text
+from audit.inputs.table import plain_text, unpivot
 from audit.text import plural, quoted
 from audit.totals.parsed_rows import ParsedRows
 
@@ -32,7 +32,7 @@ def check_no_totals(parsed: ParsedRows) -> None:
     )
     adds_up = is_half & (nw.col("len") * 2 < all_rows)
     marked = (
-        rows.unpivot(columns, index=["n", "selected"])
+        unpivot(rows, columns, ["n", "selected"])
         .filter(value.str.contains(f"{TOTAL}|{MAYBE}"))
         .group_by("variable", "value")
         .agg(*sums)

@@ -142,6 +142,17 @@ def test_dates_whose_order_the_column_shows(on_engine, form):
     assert {where: shaped(data, where=where)[0] for where in wanted} == wanted
 
 
+@pytest.mark.parametrize("times", [[], [f"{m // 60}:{m % 60:02}" for m in range(0, 1440, 90)]])
+def test_many_dates_are_each_read_as_themselves(on_engine, times):
+    """With times, there are too many spellings to look each one up."""
+    days = pd.date_range("2024-01-01", periods=366)
+    cells = [f"{day:%d/%m/%Y} {time}".strip() for day in days for time in times or [""]]
+    where = ["day>=2024-02-28", "day<2024-11-14"]
+    kept = shaped(on_engine(pd.DataFrame({"id": range(len(cells)), "day": cells})), where=where)[0]
+    each = len(times) or 1
+    assert sorted(map(int, kept.split())) == list(range(58 * each, 318 * each))
+
+
 def test_a_late_row_settles_the_order_of_day_and_month():
     days = pd.DataFrame({"day": ["01/02/2025"] * SAMPLE_ROWS + ["2/1/2025", "1/13/2025"]})
     assert shaped(days, columns=["day"], where="day>2025-01-02")[0] == "1/13/2025 2/1/2025"

@@ -29,7 +29,7 @@ from audit.inputs.guess.score_separation import (
     too_pure_for_chance,
 )
 from audit.inputs.label_values import meaning
-from audit.inputs.table import Frame, Table, text
+from audit.inputs.table import Frame, Table, text, unpivot
 from audit.records.schema import Unused
 from audit.text import NO_VALUE, quoted
 
@@ -178,9 +178,9 @@ def _cells(
             f"{column}_{name}": f for name, f in zip(ScoreSummary._fields, figures, strict=True)
         }
     scores = {f"{column}_score": number(column) for column in roles.scores}
+    rows = rows.select(*(text(column).alias(column) for column in columns), **keys, **scores)
     tally = (
-        rows.select(*(text(column).alias(column) for column in columns), **keys, **scores)
-        .unpivot(columns, index=[*keys, *scores])
+        unpivot(rows, columns, [*keys, *scores])
         .group_by("variable", "value", *keys)
         .agg(**totals)
         .filter(nw.len().over("variable") <= MOST_CELLS)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from audit.inputs.first_rows import SAMPLE_ROWS, number
+from audit.inputs.table import unique
 from audit.stats.grids import ScoreRange, grid
 from audit.totals.column_layout import Layout
 from audit.totals.count_arrays import Tally
@@ -20,7 +21,7 @@ def few_scores(layout: Layout, column: str, whole: bool) -> list[float] | None:
     rows = layout.notation(column).apply(
         table, table.frame if whole else table.first(SAMPLE_ROWS), column
     )
-    distinct = rows.select(number(column)).drop_nulls().unique().head(MOST_DISTINCT + 1)
+    distinct = unique(rows.select(number(column)).drop_nulls()).head(MOST_DISTINCT + 1)
     scores = sorted(score for (score,) in table.fetch(distinct))
     return scores if len(scores) <= MOST_DISTINCT else None
 

@@ -7,7 +7,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from audit.inputs.table import text
+from audit.inputs.table import text, unpivot
 from audit.records.schema import Condition, Counted
 from audit.stats.costs import CELLS
 from audit.tasks.outcomes.measure_model import Measure
@@ -109,7 +109,7 @@ class PocketCounter:
             amounts |= {f"sum{index}": each for index, each in enumerate(sums)}
         return tally.layout.table.fetch(
             by_row.rows.select(*keys, cell=cell, **amounts)
-            .unpivot(keys, index=["cell", *amounts])
+            .pipe(unpivot, keys, ["cell", *amounts])
             .filter(~nw.col("value").is_null())
             .group_by("variable", "value", "cell")
             .agg(nw.col(*amounts).sum())

@@ -9,7 +9,7 @@ import narwhals as nw
 import numpy as np
 
 from audit.inputs.first_rows import number
-from audit.inputs.table import Frame, text
+from audit.inputs.table import Frame, text, unpivot
 from audit.limits import MAX_MAGNITUDE
 from audit.stats.costs import Floats, Ints
 from audit.tasks.outcomes.counting import Cases
@@ -72,7 +72,7 @@ class SearchSample:
             return profiles
         columns, value, rows = list(written.values()), nw.col("value"), nw.col("rows")
         values = self._subsample(self._rows, LOOKED_AT).select(text(c).alias(c) for c in columns)
-        distinct = values.unpivot(columns).group_by("variable", "value").agg(rows=nw.len())
+        distinct = unpivot(values, columns).group_by("variable", "value").agg(rows=nw.len())
         sums = {
             "filled": rows,
             "numbers": rows * value.str.contains(NUMBER).cast(nw.Int64),
