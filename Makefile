@@ -10,19 +10,24 @@ VENV := .venv/python-$(word 2,$(shell $(PYTHON) --version))
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/bin
 # Or each process that a test starts compiles its imports again.
 unexport PYTHONDONTWRITEBYTECODE
+QUICK := -m "not integration and not slow"
 
-.PHONY: report test oldest oldest-spark integration lint sample schema pango programs
+.PHONY: report test slow oldest oldest-spark integration lint sample schema pango programs
 
 report: pango
 	.venv/bin/audit run --cost 1,4
 
 test: .venv/dev pango
 	@.ci/install harfbuzz
-	.venv/bin/pytest --numprocesses auto $(ARGS)
+	.venv/bin/pytest $(QUICK) --numprocesses auto $(ARGS)
+
+slow: .venv/dev pango
+	@.ci/install harfbuzz
+	.venv/bin/pytest -m "slow and not integration" --numprocesses auto $(ARGS)
 
 oldest: .venv/oldest/ready pango
 	@.ci/install harfbuzz
-	.venv/oldest/bin/pytest --numprocesses auto $(ARGS)
+	.venv/oldest/bin/pytest $(QUICK) --numprocesses auto $(ARGS)
 
 # One small audit: the other tests of Spark would take minutes.
 oldest-spark: .venv/oldest/spark

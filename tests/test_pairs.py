@@ -12,6 +12,8 @@ import audit
 from audit.records import stored
 from tests.support import rederived
 
+pytestmark = pytest.mark.slow
+
 
 def cases(seed):
     random, n = np.random.RandomState(seed), 600

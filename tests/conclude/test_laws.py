@@ -10,6 +10,8 @@ import audit
 from benchmarks.worlds import World
 from tests.support import summary_of
 
+pytestmark = pytest.mark.slow
+
 WITHHELD = re.compile(r"withh[eo]ld|hidden|not shown|too small to show", re.IGNORECASE)
 CELLS = ((1, 1), (0, 1), (1, 0), (0, 0))
 

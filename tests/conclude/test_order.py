@@ -51,6 +51,7 @@ def outputs(result, folder):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "options"), RUNS)
 @settings(max_examples=4, phases=[Phase.generate])  # each draws a PDF, so none is shrunk
 @given(tables=st.lists(TABLES, min_size=6, max_size=6).filter(lambda t: len(set(t)) > 2))

@@ -7,6 +7,8 @@ import pytest
 from benchmarks import tournament, truth
 from benchmarks.worlds import OPTIONS, World
 
+pytestmark = pytest.mark.slow
+
 PLAIN = {name: next(iter(values)) for name, values in OPTIONS.items()} | {
     "spread": 2.5,
     "base_rate": 0.4,

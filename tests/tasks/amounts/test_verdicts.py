@@ -177,6 +177,7 @@ def test_the_pdf_is_short_and_is_verified_against_its_data(cli, tmp_path):
     assert set(charts) == {"calibration", "gain_by_period", "lean_by_period"}
 
 
+@pytest.mark.slow
 def test_a_small_round_of_the_tournament():
     played = list(tournament.play_all(range(30), amounts=True))
     assert [each["error"] for each in played if "error" in each] == []

@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks import lending_worlds
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("claim", range(3), ids=[each.__name__ for each in lending_worlds.CLAIMS])
 def test_a_claim_is_rare_with_no_gap_and_made_with_one(claim):
