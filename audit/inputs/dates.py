@@ -71,8 +71,9 @@ def _days(table: Table, rows: Frame, column: str, as_written: bool) -> tuple[dic
     """
     cells = unique(rows.select((text(column) if as_written else _day(column)).alias(column)))
     dated = cells.select(column, day=_day(column)).filter(nw.col("day").str.contains(r"\d\d"))
-    days = dict(table.fetch(dated.head(MOST_AS_WRITTEN if as_written else SAMPLE_ROWS)))
-    if as_written and len(days) == MOST_AS_WRITTEN:
+    most = MOST_AS_WRITTEN if as_written else SAMPLE_ROWS
+    days: dict[str, str] = dict(table.fetch(dated.head(most)))
+    if as_written and len(days) == most:
         return _days(table, rows, column, False)
     return days, as_written
 

@@ -6,17 +6,17 @@ cost what that saves, so a query groups by `PACKED` first, and unpacks the few r
 
 from collections.abc import Sequence
 
-import narwhals as nw
-
-from audit.inputs.table import Frame, text, wrapped
+from audit.inputs.table import Frame, wrapped
 
 PACKED = "packed"
 BETWEEN = "\ufdd0"  # a noncharacter: Unicode keeps it out of text, for uses such as this
 
 
 def pack(frame: Frame, columns: Sequence[str]) -> Frame:
-    joined = nw.concat_str(map(text, columns), separator=BETWEEN)
-    return frame.with_columns(joined.alias(PACKED)).drop(columns)
+    """Returns a DuckDB frame with one column in place of these. A null becomes empty text."""
+    joined = f", '{BETWEEN}', ".join(f"{column}::VARCHAR" for column in columns)
+    others = f"* EXCLUDE ({', '.join(columns)})"
+    return wrapped(frame.to_native().project(f"{others}, concat({joined}) AS {PACKED}"))
 
 
 def unpack(frame: Frame, columns: Sequence[str]) -> Frame:

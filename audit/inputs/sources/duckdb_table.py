@@ -22,7 +22,7 @@ T = TypeVar("T")
 MEMORY_MB = max(1000, 125 * (os.cpu_count() or 1))
 QUICK_TO_WRITE = (
     "compression uncompressed, write_bloom_filter false, dictionary_size_limit 2000, "
-    "row_group_size 40000"
+    "row_group_size 80000"
 )
 
 
