@@ -50,10 +50,12 @@ def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
     note = f"In column {quoted(table.header[column])}, {quoted(cell)} is read as {read}."
     if (cell.isdigit() or read[:4] not in cell) and note not in table.notes:
         table.notes.append(note)
-    iso = {key: fitting[0].get(day, "") for key, day in days.items()}
-    if as_written:
-        return _look_up(text(column), sorted(iso.items()))
-    return _day(column).replace_strict(iso, default=nw.lit(""), return_dtype=nw.String)
+    by_day = _day(column).replace_strict(fitting[0], default=nw.lit(""), return_dtype=nw.String)
+    if not as_written:
+        return by_day
+    # The search only saves time: a column with a collation of its own can lead it astray.
+    iso = sorted((key, fitting[0].get(day, "")) for key, day in days.items())
+    return nw.coalesce(_look_up(text(column), iso), by_day)
 
 
 def _day(column: str) -> nw.Expr:
@@ -70,7 +72,9 @@ def _days(table: Table, rows: Frame, column: str, as_written: bool) -> tuple[dic
     Those spare every row the patterns of `_day`, but with times of day they are too many.
     """
     cells = unique(rows.select((text(column) if as_written else _day(column)).alias(column)))
-    dated = cells.select(column, day=_day(column)).filter(nw.col("day").str.contains(r"\d\d"))
+    dated = cells.select(column, day=_day(column) if as_written else nw.col(column)).filter(
+        nw.col("day").str.contains(r"\d\d")
+    )
     most = MOST_AS_WRITTEN if as_written else SAMPLE_ROWS
     days: dict[str, str] = dict(table.fetch(dated.head(most)))
     if as_written and len(days) == most:
@@ -81,7 +85,8 @@ def _days(table: Table, rows: Frame, column: str, as_written: bool) -> tuple[dic
 def _look_up(cell: nw.Expr, pairs: Sequence[tuple[str, str]]) -> nw.Expr:
     """A binary search of sorted pairs. DuckDB would go through them all for each row."""
     if len(pairs) <= SEARCHED_IN_TURN:
-        return cell.replace_strict(dict(pairs), default=nw.lit(""), return_dtype=nw.String)
+        absent = nw.lit(None, nw.String)
+        return cell.replace_strict(dict(pairs), default=absent, return_dtype=nw.String)
     lower, upper = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
     is_lower = cell < nw.lit(upper[0][0])
     return nw.when(is_lower).then(_look_up(cell, lower)).otherwise(_look_up(cell, upper))

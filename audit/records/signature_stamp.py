@@ -8,7 +8,7 @@ from markupsafe import Markup
 from audit.errors import AuditError
 from audit.records.rendered_pages import MARGIN, Area, Sheets
 from audit.records.reviewer_decision import DECISIONS
-from audit.report.pdf import load_weasyprint
+from audit.report.pdf import load_weasyprint, loaded_fonts
 from audit.report.style import COLOURS, FAMILY, FONTS
 from audit.text import shorten
 
@@ -64,19 +64,20 @@ class Stamp:
     def draw(self, decision: str, conditions: str | None, signer: str, time: datetime) -> bytes:
         """A PDF the size of the field. Conditions that don't fit are cut short, and say so."""
         weasyprint = load_weasyprint()
-        fonts = weasyprint.text.fonts.FontConfiguration()
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"file"})
         whole = conditions or ""
         length = len(whole)
-        while True:
-            shown = whole if length == len(whole) else whole[:length].rsplit(" ", 1)[0] + CUT
-            html = self._html(decision, shown, shorten(signer, 50), time)
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(font_config=fonts)
-            end = document.pages[0].anchors.get("end")
-            fits = end and self.field.top - end[1] * 0.75 >= self.slot.bottom + 1
-            if fits or not length:
-                return bytes(document.write_pdf(pdf_variant="pdf/a-3b"))
-            length = length * 4 // 5
+        with loaded_fonts(weasyprint) as fonts:
+            while True:
+                shown = whole if length == len(whole) else whole[:length].rsplit(" ", 1)[0] + CUT
+                html = self._html(decision, shown, shorten(signer, 50), time)
+                page = weasyprint.HTML(string=html, url_fetcher=fetcher)
+                document = page.render(font_config=fonts)
+                end = document.pages[0].anchors.get("end")
+                fits = end and self.field.top - end[1] * 0.75 >= self.slot.bottom + 1
+                if fits or not length:
+                    return bytes(document.write_pdf(pdf_variant="pdf/a-3b"))
+                length = length * 4 // 5
 
     def _html(self, decision: str, conditions: str, signer: str, time: datetime) -> str:
         faces = (

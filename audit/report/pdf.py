@@ -90,6 +90,16 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
+@contextlib.contextmanager
+def loaded_fonts(weasyprint: Any) -> Iterator[Any]:
+    """WeasyPrint removes its copies of them only as garbage, which the command never collects."""
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    try:
+        yield fonts
+    finally:
+        fonts.__del__()
+
+
 def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
     """The PDF, and warnings of what it could not show."""
     weasyprint = load_weasyprint()
@@ -104,17 +114,18 @@ def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
             modified=request.created,
             relationship="Data",
         )
-        document = _lay_out(weasyprint, request.page)
-        pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a", pdf_tags=True, attachments=[result])
+        with loaded_fonts(weasyprint) as fonts:
+            pdf: bytes = _lay_out(weasyprint, request.page, fonts).write_pdf(
+                pdf_variant="pdf/a-3a", pdf_tags=True, attachments=[result]
+            )
     finally:
         logger.removeHandler(complaints)
     return pdf, complaints.warnings()
 
 
-def _lay_out(weasyprint: Any, page: str) -> Any:
+def _lay_out(weasyprint: Any, page: str, fonts: Any) -> Any:
     # Only our own templates name anything to load: the fonts.
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"file"})
-    fonts = weasyprint.text.fonts.FontConfiguration()
     source = weasyprint.HTML(string=page, url_fetcher=fetcher)
     defaults = (resources.files("audit.templates") / "defaults.css").read_text(encoding="utf-8")
     source._ua_stylesheets = lambda *_, **__: [weasyprint.CSS(string=defaults)]

@@ -19,6 +19,10 @@ class TemplateCache(FileSystemBytecodeCache):
         versions = f"{VERSION}-{jinja2.__version__}-{sys.implementation.cache_tag}"
         super().__init__(str(Path(str(folder)).with_name("__pycache__")), f"{name}-%s-{versions}")
 
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged file fails in many ways, and is then written anew
+            super().load_bytecode(bucket)
+
     def dump_bytecode(self, bucket: Bucket) -> None:
         if not sys.dont_write_bytecode:
             with suppress(OSError):  # where the installation is read-only, each run compiles

@@ -158,7 +158,7 @@ class ParsedRows:
         layout = self.layout
         yield from ((f"g{index}", self.part(part)) for index, part in enumerate(self.parts))
         if layout.label:
-            yield "label", nw.col(layout.label)
+            yield "label", self._key(layout.label)
         if layout.truth:
             yield "truth", number(layout.truth)
         yield "rows", nw.lit(1, nw.Int64)
@@ -167,7 +167,7 @@ class ParsedRows:
                 unscored = nw.when(garbled(column)).then(UNREADABLE).otherwise(ABSENT)
                 yield f"s{model}", number(column)
                 yield f"u{model}", nw.when(number(column).is_null()).then(unscored).otherwise(0)
-        yield from ((f"d{i}", nw.col(c)) for i, c in enumerate(layout.decisions) if c)
+        yield from ((f"d{i}", self._key(c)) for i, c in enumerate(layout.decisions) if c)
         yield from ((f"q_{c}", chance(layout.table, c)) for axis in layout.chances for c in axis)
         if layout.split:
             yield "split", nw.col(layout.split)
@@ -271,10 +271,16 @@ class ParsedRows:
         selected = self.layout.selected
         return (number(selected) > number(count)).fill_null(False) if selected else nw.lit(False)
 
+    def _key(self, column: str) -> nw.Expr:
+        """The column with -0.0 as 0.0. An engine groups them together, but spells them apart."""
+        value = nw.col(column)
+        is_float = self.layout.table.types[column].is_float()
+        return nw.when(value == 0).then(value.abs()).otherwise(value) if is_float else value
+
     def part(self, part: PlannedColumn) -> nw.Expr:
         column = self.layout.column(part.column)
         if not part.edges:
-            return nw.col(column)
+            return self._key(column)
         edges = self.layout.as_stored(column, list(map(float, part.edges))).tolist()
         unbanded = nw.when(bad_band(column)).then(UNREADABLE).otherwise(ABSENT)
         bands = edges_passed(number(column), edges)

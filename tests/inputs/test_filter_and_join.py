@@ -153,6 +153,16 @@ def test_many_dates_are_each_read_as_themselves(on_engine, times):
     assert sorted(map(int, kept.split())) == list(range(58 * each, 318 * each))
 
 
+def test_dates_in_a_column_that_ignores_case():
+    days = duckdb.sql(
+        """SELECT i AS id, if(i % 2 = 0, upper(d), lower(d)) COLLATE NOCASE AS day
+        FROM (SELECT i, strftime(DATE '2024-01-01' + (i // 2)::INT, '%d-%b-%Y') AS d
+        FROM range(732) t(i))"""
+    )
+    kept = shaped(days, where="day>=2024-02-28")[0]
+    assert sorted(map(int, kept.split())) == list(range(116, 732))
+
+
 def test_a_late_row_settles_the_order_of_day_and_month():
     days = pd.DataFrame({"day": ["01/02/2025"] * SAMPLE_ROWS + ["2/1/2025", "1/13/2025"]})
     assert shaped(days, columns=["day"], where="day>2025-01-02")[0] == "1/13/2025 2/1/2025"

@@ -46,6 +46,24 @@ def test_a_template_is_compiled_again_only_once_it_has_changed(tmp_path, monkeyp
     assert draw("new", tmp_path / "cache") == "new"
 
 
+def test_a_damaged_file_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    draw("text", tmp_path)
+    [file] = tmp_path.iterdir()
+    whole = file.read_bytes()
+    for length in range(0, len(whole), 10):
+        file.write_bytes(whole[:length])
+        assert draw("text", tmp_path) == "text"
+
+
+@pytest.mark.parametrize("prelude", ["", DYING])
+def test_drawing_leaves_no_temporary_file(prelude, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    assert run_after(prelude, *RUN, cwd=tmp_path).returncode == 0
+    assert list(scratch.iterdir()) == []
+
+
 def test_templates_are_drawn_where_nothing_can_be_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
     assert draw("text", tmp_path / "absent" / "cache") == "text"

@@ -2,9 +2,11 @@
 
 import unicodedata
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import audit
 from tests.inputs.samples import (
     COUNTS,
     HEADER,
@@ -37,6 +39,26 @@ def test_groups_are_spelled_as_typed(saved, names):
 def test_empty_cells_are_a_subgroup(saved):
     path = saved(SMALL.replace("0.75,hill", "0.75,").replace("0.5,hill", '0.5," "'))
     assert counts(run(path))["branch", "(missing)"] == (2, 0, 0, 0)
+
+
+@pytest.mark.parametrize("more", [{}, {"date": "day"}, {"id": "person"}])
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_minus_zero_is_zero(kind, more):
+    """Rounding a small negative number gives it."""
+    row = np.arange(600)
+    plain = pd.DataFrame({"label": row % 2, "said": row % 3 % 2, "z": row % 5 // 3}, dtype=kind)
+    signed = plain.mask((plain == 0).mul(row % 7 < 3, axis=0), -0.0)
+    others = {"sex": "f", "day": np.where(row < 300, "2025-01", "2025-02"), "person": row // 2}
+    options = {"cost": "1,4", "decision": "said", "group": ["z", "sex"]} | more
+    expected, found = (audit.run(f.assign(**others), **options).subgroups for f in (plain, signed))
+    assert list(found.n) == [360, 240, 600]
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_decision_saved_as_minus_zero_is_a_no(saved):
+    path = saved("label,said,g\n" + "1,1.0,a\n0,-0.0,a\n0,0.0,b\n1,-0.0,b\n")
+    overall = lead(audit.run(path, cost="1,4", decision="said", group="g"))["overall"]
+    assert [overall[cell] for cell in ("tp", "fp", "fn", "tn")] == [1, 0, 1, 2]
 
 
 def test_spellings_of_one_group_are_merged_with_a_note():
