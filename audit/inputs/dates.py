@@ -72,9 +72,8 @@ def _days(table: Table, rows: Frame, column: str, as_written: bool) -> tuple[dic
     Those spare every row the patterns of `_day`, but with times of day they are too many.
     """
     cells = unique(rows.select((text(column) if as_written else _day(column)).alias(column)))
-    dated = cells.select(column, day=_day(column) if as_written else nw.col(column)).filter(
-        nw.col("day").str.contains(r"\d\d")
-    )
+    day = _day(column) if as_written else nw.col(column)
+    dated = cells.select(column, day=day).filter(nw.col("day").str.contains(r"\d\d"))
     most = MOST_AS_WRITTEN if as_written else SAMPLE_ROWS
     days: dict[str, str] = dict(table.fetch(dated.head(most)))
     if as_written and len(days) == most:

@@ -57,7 +57,7 @@ def test_minus_zero_is_zero(kind, more):
 
 def test_a_decision_saved_as_minus_zero_is_a_no(saved):
     path = saved("label,said,g\n" + "1,1.0,a\n0,-0.0,a\n0,0.0,b\n1,-0.0,b\n")
-    overall = lead(audit.run(path, cost="1,4", decision="said", group="g"))["overall"]
+    overall = lead(audit.run(path, cost="1,4", decision="said", group="g").to_dict())["overall"]
     assert [overall[cell] for cell in ("tp", "fp", "fn", "tn")] == [1, 0, 1, 2]
 
 
