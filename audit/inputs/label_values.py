@@ -23,7 +23,9 @@ def canonical(spelling: str) -> str:
     """A spelling in standard form, in which `1`, `1.0` and `1,00` are equal."""
     folded = fold(spelling)
     whole = re.fullmatch(r"\+?(-?\d+)(?:[.,]0+)?(e[+-]?0+)?", folded)
-    return folded if not whole else "0" if whole[1] == "-0" else whole[1]
+    if not whole:
+        return folded
+    return "0" if whole[1] == "-0" else whole[1]
 
 
 def meaning(spelling: str) -> str:

@@ -68,9 +68,11 @@ def unpivot(frame: Frame, columns: Sequence[str], index: Sequence[str] = ()) -> 
     if not frame.implementation.is_duckdb():
         return frame.unpivot(list(columns), index=list(index))
     # Narwhals would make a view, after which DuckDB plans every earlier step again.
-    names, values = (", ".join(f"{mark}{c}{mark}" for c in columns) for mark in "'\"")
+    names = ", ".join(f"'{column}'" for column in columns)
+    values = ", ".join(f'"{column}"' for column in columns)
+    kept = [f'"{column}"' for column in index]
     stacked = f"unnest([{names}]) AS variable, unnest([{values}]) AS value"
-    return wrapped(frame.to_native().project(", ".join([*map('"{}"'.format, index), stacked])))
+    return wrapped(frame.to_native().project(", ".join([*kept, stacked])))
 
 
 def count_of(sign: nw.Expr) -> nw.Expr:

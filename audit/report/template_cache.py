@@ -15,9 +15,9 @@ class TemplateCache(FileSystemBytecodeCache):
     """Jinja notices a changed template, but not changed options: each environment needs a name."""
 
     def __init__(self, name: str) -> None:
-        folder = resources.files("audit.templates") / "base.html"
+        any_template = Path(str(resources.files("audit.templates") / "base.html"))
         versions = f"{VERSION}-{jinja2.__version__}-{sys.implementation.cache_tag}"
-        super().__init__(str(Path(str(folder)).with_name("__pycache__")), f"{name}-%s-{versions}")
+        super().__init__(str(any_template.with_name("__pycache__")), f"{name}-%s-{versions}")
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(Exception):  # a damaged file fails in many ways, and is then written anew

@@ -98,10 +98,8 @@ class ParsedRows:
         is_stored = self.reread and not (layout.id or self.aside)
         if not (self.packs and is_stored and layout.table.frame.implementation.is_duckdb()):
             return []
-        columns = [
-            *(f"g{index}" for index in range(len(self.parts))),
-            *["label"] * bool(layout.label),
-        ]
+        columns = [f"g{index}" for index in range(len(self.parts))]
+        columns += ["label"] if layout.label else []
         return columns if len(columns) > 2 else []
 
     def group(self, axis: Axis) -> nw.Expr:
