@@ -29,6 +29,10 @@ from audit.totals.confusion_tables import EVERYONE, Counts, Tables, round_signif
 from audit.totals.decision_rules import Decisions, Rows, Tie
 
 
+def share_out(counts: Counts, tie: Tie | None) -> Counts:
+    return counts.share_out(tie.score, tie.share) if tie else counts
+
+
 @dataclass(frozen=True)
 class Measure:
     model: int
@@ -51,10 +55,7 @@ class Measure:
     @cached_property
     def counts(self) -> Counts:
         """With that tie shared out."""
-        return self._sharing(self.tie)
-
-    def _sharing(self, tie: Tie | None) -> Counts:
-        return self.as_scored.share_out(tie.score, tie.share) if tie else self.as_scored
+        return share_out(self.as_scored, self.tie)
 
     def decide_at(self, threshold: float | None) -> Decisions:
         tie = self.tie
@@ -225,7 +226,7 @@ class Measure:
             return None
 
         def within(share: float) -> tuple[float, Fraction]:
-            counts = self._sharing(self.rule.ties.get(share))
+            counts = share_out(self.as_scored, self.rule.ties.get(share))
             threshold = self.rule.within(share, counts, Fraction(1))
             tables = counts.test[:1].at(counts.position[threshold])
             return threshold, tables[EVERYONE].priced(self.cost).cost

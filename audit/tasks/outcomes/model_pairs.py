@@ -12,7 +12,7 @@ from audit.stats.paired import difference, paired_range, unequal_range
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes.estimated_counts import EstimatedAxis
 from audit.tasks.outcomes.gains import Pricing
-from audit.tasks.outcomes.measure_model import Measure
+from audit.tasks.outcomes.measure_model import Measure, share_out
 from audit.tasks.outcomes.recount import Recount
 from audit.totals.confusion_tables import EVERYONE, Counts
 from audit.totals.decision_rules import Decisions
@@ -90,10 +90,8 @@ def _ranges(sets: Sequence[Disputes], structure: CountedStructure, pricing: Pric
 
 
 def folds(model: str, audited: Measure, by_fold: Counts) -> Iterator[Fold]:
-    tables, capacity = (
-        by_fold.test.at(audited.position(audited.decisions.threshold)),
-        audited.rule.capacity,
-    )
+    tables = share_out(by_fold, audited.tie).test.at(audited.position(audited.decisions.threshold))
+    capacity = audited.rule.capacity
     for place, fold in enumerate(by_fold.subgroups, 1):
         priced = tables[place].priced(audited.cost).within(capacity, is_subgroup=True)
         efficiency = priced.efficiency(audited.cost)

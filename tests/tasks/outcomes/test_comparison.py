@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.stats import chi2
 
@@ -194,3 +195,13 @@ def test_differences_name_subgroups_as_the_models_do(rows):
 def test_the_wrong_number_of_models(rows, work, options, message):
     with pytest.raises(audit.AuditError, match=message):
         work(rows, cost="1,4", **options)
+
+
+def test_folds_share_out_a_tie_at_the_capacity():
+    cases = [(1, 3, 0.9, 150), (0, 3, 0.6, 50), (1, 2, 0.4, 100), (0, 2, 0.1, 700)]
+    rows = [(fold, *case) for fold in "ab" for case in cases]
+    data = pl.DataFrame(rows, schema=["fold", "label", "band", "score", "n"], orient="row")
+    result = compare(data, score=["band", "score"], count="n", capacity=0.1, fold="fold")
+    # Half of the top band is flagged, which leaves 25 false alarms and 175 misses in each fold.
+    assert [fold["cost"] for fold in result["folds"][:2]] == [0.725, 0.725]
+    assert result["models"][0]["overall"]["cost"] == 0.725
