@@ -27,6 +27,7 @@ from audit.tasks.outcomes import score_quality
 from audit.tasks.outcomes.thresholds import MISS_FACTORS, ThresholdRule
 from audit.totals.confusion_tables import EVERYONE, Counts, Tables, round_significant
 from audit.totals.decision_rules import Decisions, Rows, Tie
+from audit.totals.exact_costs import Priced
 
 
 def share_out(counts: Counts, tie: Tie | None) -> Counts:
@@ -81,6 +82,11 @@ class Measure:
             scores = score_quality.measured(self.as_scored, self.criteria.min_n, is_turned)
             found = [counted | more for counted, more in zip(found, scores, strict=True)]
         return [Counted(**counted) for counted in found]
+
+    @property
+    def price(self) -> Priced:
+        """Everyone's, from the sums as they are stored."""
+        return Priced.of(self.sets[EVERYONE], self.cost).within(self._capacity, False)
 
     def count_sets(self, tables: Tables, period: int | None = None) -> dict[int, dict[str, Any]]:
         """Returns the fields of `Counted`, by place, for each set that has a case."""

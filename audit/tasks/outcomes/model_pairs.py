@@ -14,14 +14,16 @@ from audit.tasks.outcomes.estimated_counts import EstimatedAxis
 from audit.tasks.outcomes.gains import Pricing
 from audit.tasks.outcomes.measure_model import Measure, share_out
 from audit.tasks.outcomes.recount import Recount
-from audit.totals.confusion_tables import EVERYONE, Counts
+from audit.totals.confusion_tables import Counts
 from audit.totals.decision_rules import Decisions
 
 
 def pairs(models: Mapping[str, Measure], champion: str) -> list[tuple[str, str]]:
     """The champion against each other model, and the cheapest against the runner-up."""
-    costs = {name: m.tables[EVERYONE].priced(m.cost).cost for name, m in models.items()}
-    cheapest, runner_up, *_ = sorted(costs, key=costs.__getitem__)
+    prices = {name: measure.price for name, measure in models.items()}
+    # As `cheapest_first` will order them, since the conclusion looks the lead up.
+    ranks = {name: (float(price.cost), -float(price.gain)) for name, price in prices.items()}
+    cheapest, runner_up, *_ = sorted(ranks, key=ranks.__getitem__)
     lead = [] if champion in (cheapest, runner_up) else [(cheapest, runner_up)]
     return [(champion, name) for name in models if name != champion] + lead
 

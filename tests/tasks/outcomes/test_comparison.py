@@ -205,3 +205,13 @@ def test_folds_share_out_a_tie_at_the_capacity():
     # Half of the top band is flagged, which leaves 25 false alarms and 175 misses in each fold.
     assert [fold["cost"] for fold in result["folds"][:2]] == [0.725, 0.725]
     assert result["models"][0]["overall"]["cost"] == 0.725
+
+
+def test_the_runner_up_is_found_among_equal_costs_with_unequal_baselines():
+    """`old` and `third` cost the same, but only `old` overruns the capacity."""
+    rows = [(1, 1, 1, 1, 50), (1, 1, 1, 0, 100), (0, 1, 0, 0, 100), (1, 0, 0, 0, 500)]
+    columns = ["label", "old", "new", "third", "n"]
+    data = pl.DataFrame([*rows, (0, 0, 0, 0, 250)], schema=columns, orient="row")
+    result = compare(data, "1,1", decision=columns[1:4], count="n", capacity=0.1)
+    assert result["differences"][-1]["between"] == ["new", "third"]
+    assert "clear_lead" in codes(result)
