@@ -240,8 +240,8 @@ def _worse(most: int, record: Any, waived: set[tuple[str, str]]) -> Rule:
     declined = [change for change in changes if change.change in WORSE]
     worse = [change for change in declined if change.key not in waived]
     count = len(worse) if declined else int(record.changes.overall.change in WORSE)
-    compared = {axis.axis: 0 for axis in record.lead.axes}
-    for subgroup in record.lead.subgroups:
+    compared = Counter[str]()
+    for subgroup in record.lead.assessed if isinstance(record, Audit) else record.lead.subgroups:
         compared[subgroup.axis] += subgroup.n if subgroup.key in matched else 0
     unsure = any(n <= MOST * record.lead.overall.n for n in compared.values())
     value = count if count or matched - waived else None

@@ -34,7 +34,8 @@ def changes_since(before: Audit, now: Audit, settings: Settings, method: Method)
     lead = now.structures[0]
     then = _priced_today(before, now, settings, criteria)
     shown = (s for s in then.counted if (s.people or s.n) >= (settings.merge_below or 0))
-    earlier = {only_key(subgroup): subgroup for subgroup in shown}
+    unjudged = {identity(s.parts) for s in lead.subgroups if s.evidence == "not_judged"}
+    earlier = {only_key(s): s for s in shown if identity(s.parts) not in unjudged}
     if settings.merge_below and criteria.method.hides_gone_groups:
         today = {identity(subgroup.parts) for subgroup in lead.subgroups}
         earlier = {name: each for name, each in earlier.items() if identity(name.parts) in today}
@@ -116,7 +117,10 @@ def _priced_today(before: Audit, now: Audit, settings: Settings, criteria: Crite
 
 
 def _cost_spec(structure: Structure) -> dict[str, object]:
-    columns = {c.cell: (fold(c.column), c.factor) for c in structure.cost_columns or ()}
+    columns = {
+        price.cell: ({fold(price.column), fold(price.second_column or "")}, price.factor)
+        for price in structure.cost_columns or ()
+    }
     return dict(structure.cost) | columns
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import audit
@@ -70,6 +71,7 @@ def test_a_pdf_of_format_1_serves(tmp_path):
     [
         ({}, {"positive": "false"}, "its positive label"),
         ({}, {"cost": "fp=w,fn=4"}, "other price columns"),
+        ({"cost": "fp=1,fn=w"}, {"cost": "fp=1,fn=w*pair"}, "other price columns"),
         ({"weight": "w"}, {}, "only one of the two has --weight"),
         ({"id": "pair"}, {"id": "pair", "cost": "1,5"}, "sums by person"),
     ],
@@ -84,3 +86,13 @@ def test_what_can_t_be_compared_is_refused(then, now, cause):
 def test_a_limit_on_changes_needs_an_earlier_audit():
     with pytest.raises(audit.AuditError, match=r"max_worse.*--previous"):
         counted({"a": GOOD}, policy={"max_worse": 0})
+
+
+def test_an_axis_that_gives_the_outcome_has_no_part_in_the_changes():
+    frame = decided(a=GOOD, b=GOOD).assign(grade=lambda f: np.where(f.label, "high", "none"))
+    options = {"cost": "1,1", "count": "n", "group": ["g", "grade"]}
+    then = audit.run(frame, **options)
+    result = audit.run(frame, previous=then, policy={"max_worse": 0}, **options).to_dict()
+    assert [axis["gives_outcome"] for axis in lead(result)["axes"]] == [False, True]
+    assert [each["change"] for each in result["changes"]["subgroups"]] == ["same", "same"]
+    assert result["policy"]["outcome"] == "pass"
