@@ -76,6 +76,14 @@ class CountedJob:
         cases = self.cases
         counts, rows = cases.counts(model, cost_spec), cases.rows[cost_spec]
         rule = cases.rules[model]
+        must_choose = (
+            rule.source == "validation" or cases.has_repeated_people or self.settings.discover
+        )
+        if must_choose and cases.tally.meanings.cases("validation") and not counts.has_validation:
+            raise AuditError(
+                "The validation rows all have a weight of 0, so nothing can be chosen on them. "
+                "Give them weights, or leave them out."
+            )
         rule = rule.prefer_fine(counts) if self.job.method.cuts_by_rank else rule
         return Measure(model, counts, rule, rows, self._criteria(cost_spec))
 

@@ -77,7 +77,7 @@ class Cases(Counting):
             return None
         scores = self.rules[model].everywhere
         low, high = (float(self._main.as_text(column, end)) for end in (scores.low, scores.high))
-        return Scores(low=low, high=high)
+        return Scores(low=low + 0.0, high=high + 0.0)  # never -0.0
 
     @cached_property
     def subgroups(self) -> Subgroups:

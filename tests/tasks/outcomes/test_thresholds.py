@@ -156,3 +156,7 @@ def test_no_candidates_are_advised_where_none_could_differ():
         True,
         None,
     )
+
+
+def test_a_lowest_score_of_minus_zero_is_zero():
+    assert str(lead(run(scored([-0.0], [0.9]), cost="1,4"))["scores"]["low"]) == "0.0"

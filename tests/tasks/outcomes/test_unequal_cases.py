@@ -300,3 +300,10 @@ def test_the_credit_figures():
             assert found["auc"] == pytest.approx(float(auc), abs=0.001)
             rates = [found["mean_score"], found["rates"]["base_rate"]["value"]]
             assert printed(rates, f"{mean} {base}") == f"{mean} {base}"
+
+
+@pytest.mark.parametrize("options", [{"threshold": None}, {"id": "person"}, {"discover": "margin"}])
+def test_nothing_is_chosen_on_validation_rows_without_weight(options):
+    frame = table(5).assign(split=["test", "validation"] * 60, w=[1, 0, 2, 0] * 30)
+    with pytest.raises(AuditError, match="validation rows all have a weight of 0"):
+        run(pl.from_pandas(frame), **FIXED | options, weight="w")
