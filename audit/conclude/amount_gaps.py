@@ -67,9 +67,6 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
         yield "one_reading", "concern", bool(self.overall_gaps)
         yield "gap_left", "concern", bool(self.gaps_left)
 
-    def apply_policy(self) -> None:
-        """Its only rule is `require_ready`."""
-
     def find(self) -> Iterator[Finding]:
         for code, is_sure in (("unequal_amounts", True), ("gap_in_one_reading", False)):
             if found := [s for s in self.overall_gaps if s.confirmed == is_sure]:
@@ -80,9 +77,6 @@ class AmountGapsConclusion(GroupsConclusion[AmountImpact]):
             yield finding("unsettled", "warning")
         yield from data_findings.withheld(self.record)
         yield from self.find_caveats()
-
-    def is_caution(self, finding: Finding) -> bool:
-        return data_findings.is_caution(finding, self.record.data, self.record.overall.n)
 
     def reservations(self) -> Reservations:
         yield "justify", bool(self.gaps)

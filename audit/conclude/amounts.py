@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Self
 
 from audit.conclude import data_findings, order, policy
 from audit.conclude.advice import Reservations
 from audit.conclude.certainty import is_solid_loss, leans
 from audit.conclude.conclusion import Conclusion
 from audit.conclude.outcomes.answers import MUCH_SAVING, SOME_SAVING
-from audit.conclude.statements import finding, say
+from audit.conclude.statements import MOST_STEPS, finding, say
 from audit.conclude.status import MOST, Rules, answered, hidden_pools
 from audit.records.schema import (
     Adjustment,
@@ -33,8 +32,8 @@ class AmountsConclusion(Conclusion[AmountAudit]):
         self.applies_policy = not record.champion
 
     @property
-    def case(self) -> Self:
-        return self
+    def kept(self) -> int:
+        return self.lead.overall.n
 
     @cached_property
     def lead(self) -> AmountStructure:
@@ -109,12 +108,9 @@ class AmountsConclusion(Conclusion[AmountAudit]):
 
         def is_close(own: AmountSubgroup) -> bool:  # a reference is close if the others all are
             tests = [s.uneven for s in watched if s.axis == own.axis and s.uneven]
-            is_reference = any(test.reference == own.group for test in tests)
-            return (
-                all(t.close for t in tests)
-                if is_reference
-                else bool(own.uneven and own.uneven.close)
-            )
+            if any(test.reference == own.group for test in tests):
+                return all(test.close for test in tests)
+            return bool(own.uneven and own.uneven.close)
 
         yield "uneven", "concern", bool(self.leaning)
         yield "too_few_groups", "unknown", not watched
@@ -123,10 +119,8 @@ class AmountsConclusion(Conclusion[AmountAudit]):
     @staticmethod
     def _compared(subgroups: Sequence[AmountSubgroup]) -> list[AmountSubgroup]:
         """Those on axes with several subgroups, if any axis has two that are counted."""
-        every, counted = (
-            Counter(s.axis for s in subgroups),
-            [s.axis for s in subgroups if s.counted],
-        )
+        every = Counter(s.axis for s in subgroups)
+        counted = [s.axis for s in subgroups if s.counted]
         can_compare = len(set(counted)) < len(counted)
         return [s for s in subgroups if every[s.axis] > 1 and can_compare]
 
@@ -173,11 +167,8 @@ class AmountsConclusion(Conclusion[AmountAudit]):
         if self.remedy:
             yield finding("adjustment_remedy", "info", value=self.remedy.value)
         yield from data_findings.withheld(record)
-        left = data_findings.left_aside(record.data, self.lead.overall.n)
+        left = data_findings.left_aside(record.data, self.kept)
         yield from (each for each in left if each.code != "unused_decision")
-
-    def is_caution(self, finding: Finding) -> bool:
-        return data_findings.is_caution(finding, self.record.data, self.lead.overall.n)
 
     def reservations(self) -> Reservations:
         has_rules = bool(self.settings.policy.model_dump(exclude_defaults=True))
@@ -213,8 +204,9 @@ class AmountsConclusion(Conclusion[AmountAudit]):
             grounds = self.record.assessment.grounds.values()
             open_ones = ("mostly_zero", "withheld", "too_few_groups")
             own = [say(next((ground for ground in open_ones if ground in grounds), "more_cases"))]
-        last = {"audit_in_full": "audit_in_full", "check_caution": "check_caution"}
-        return (steps + own)[:3] or [say(last.get(self.record.assessment.advice_ground, "approve"))]
+        ground = self.record.assessment.advice_ground
+        last = ground if ground in ("audit_in_full", "check_caution") else "approve"
+        return (steps + own)[:MOST_STEPS] or [say(last)]
 
     def suggest_help(self) -> list[Statement]:
         return [say("adjust")] if self.remedy else []

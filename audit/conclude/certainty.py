@@ -19,6 +19,7 @@ from audit.stats.ratios import Estimate, are_selected_alike
 
 FOUR_FIFTHS = 0.8
 MATERIAL_DIFFERENCE = 0.2  # of the standard deviation of an amount
+WORSE = ("new_loss", "worse")  # kinds of change
 COIN_TOSS = 0.5  # the AUC of a score that says nothing
 
 Certainty = Literal[
@@ -141,7 +142,7 @@ def like_with_like(subgroup: ImpactSubgroup) -> LikeWithLike | None:
         return None
     was_lower, is_lower = (r is not None and r < 1 for r in (subgroup.impact_ratio, within.ratio))
     if not has_overall_gap(subgroup):
-        if within.confirmed or is_under(within.ratio):
+        if has_gap_within(subgroup):
             return "hidden"
         return "even" if is_similar(within.low, within.high) else "unclear"
     if within.confirmed:
@@ -234,4 +235,4 @@ def is_clear_change(change: Change) -> bool:
 
 def is_worse(change: Change) -> bool:
     """True if the model does clearly worse than at the previous audit."""
-    return change.change in ("new_loss", "worse")
+    return change.change in WORSE

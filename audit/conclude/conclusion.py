@@ -14,14 +14,16 @@ from audit.records.schema import Assessment, Finding, Named, Record, Statement, 
 from audit.settings.model import Settings
 
 R = TypeVar("R", bound=Record)
+NOTICEABLE = 0.01  # the share of dropped cases that could change a decision
 
 
 class Conclusion(ABC, Generic[R]):
-    """A task supplies the abstract methods. `conclude` calls them in the order in which they
-    stand, and each sees in `self.record` what the earlier ones gave.
+    """A task supplies the abstract methods. `conclude` calls the methods in the order in which
+    they stand, and each sees in `self.record` what the earlier ones gave.
     """
 
     ready_ground = "clear"  # the advice's ground where nothing holds the model back
+    cautions: tuple[str, ...] = ("unused_weight", "unused_decision", "model_outputs")
     applies_policy = True
     tells_changes = False  # since the previous report; otherwise `over_time.py` does
 
@@ -30,17 +32,22 @@ class Conclusion(ABC, Generic[R]):
         self.trends = Trends(record, self.tells_changes)
 
     @property
-    @abstractmethod
     def case(self) -> Any:
         """What the templates read as `case`: the subgroups that the answers turn on, in order."""
+        return self
+
+    @property
+    @abstractmethod
+    def kept(self) -> int:
+        """The number of cases against which the incomplete ones are weighed."""
 
     @abstractmethod
     def answer(self) -> Assessment:
         """Returns the answer to each question, and the status."""
 
-    @abstractmethod
     def apply_policy(self) -> Verdict | None:
-        """Returns the policy's verdict, or None where there is no rule."""
+        """Returns the policy's verdict, or None where there is no rule but `require_ready`."""
+        return None
 
     @abstractmethod
     def mark(self) -> Sequence[Named]:
@@ -50,9 +57,11 @@ class Conclusion(ABC, Generic[R]):
     def find(self) -> Iterable[Finding]:
         """Returns the findings, in any order of severity."""
 
-    @abstractmethod
     def is_caution(self, finding: Finding) -> bool:
         """True if no answer covers the finding, and it could change the decision."""
+        if finding.code == "dropped_rows":
+            return self.record.data.dropped_rows >= NOTICEABLE * self.kept
+        return finding.code in self.cautions
 
     @abstractmethod
     def reservations(self) -> Reservations:

@@ -7,9 +7,6 @@ from audit.conclude.status import hidden_pools
 from audit.limits import FEWEST_SHOWN
 from audit.records.schema import Data, Finding, ImpactSubgroup, Record, Subgroup
 
-NOTICEABLE = 0.01  # the share of dropped cases that could change a decision
-CAUTIONS = {"unused_weight", "unused_decision", "model_outputs"}
-
 
 def small_subgroups(subgroups: Iterable[Subgroup | ImpactSubgroup]) -> Iterator[Finding]:
     if small := [subgroup for subgroup in subgroups if subgroup.size < FEWEST_SHOWN]:
@@ -29,8 +26,3 @@ def left_aside(data: Data, kept: int) -> Iterator[Finding]:
         yield finding("model_outputs", "caveat", columns=len(data.model_outputs))
     if dropped := data.dropped_rows:
         yield finding("dropped_rows", "caveat", n=dropped, share=dropped / (dropped + kept))
-
-
-def is_caution(found: Finding, data: Data, kept: int) -> bool:
-    is_much = found.code == "dropped_rows" and data.dropped_rows >= NOTICEABLE * kept
-    return is_much or found.code in CAUTIONS

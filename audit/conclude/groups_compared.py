@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from audit.conclude import data_findings
 from audit.conclude.certainty import after_controls, has_gap_left
@@ -109,8 +109,8 @@ class GroupsConclusion(Conclusion[R]):
         return list({s.key: s for s in (*subgroups, *harmed)}.values())
 
     @property
-    def case(self) -> Self:
-        return self
+    def kept(self) -> int:
+        return self.record.overall.n
 
     @cached_property
     def references(self) -> dict[str, Any]:
@@ -167,8 +167,7 @@ class GroupsConclusion(Conclusion[R]):
         return say("audit_withheld" if hidden_pools(self.record) else code)
 
     def find_caveats(self) -> Iterator[Finding]:
-        record = self.record
-        yield from data_findings.left_aside(record.data, record.overall.n)
-        if record.set_aside:
+        yield from data_findings.left_aside(self.record.data, self.kept)
+        if self.record.set_aside:
             yield finding("not_applied", "caveat")
         yield finding("no_outcomes", "caveat")

@@ -9,10 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from audit.conclude.certainty import (
+    WORSE,
     has_gap_left,
+    has_low_ratio,
     has_overall_gap,
     highest_ratio,
-    is_under,
+    is_solid_loss,
     is_worse,
     leans,
     like_with_like,
@@ -105,11 +107,10 @@ def loss_rank(subgroup: Subgroup | AmountSubgroup, structure: Any) -> Rank:
     the range allows, as a share of what the baseline's mistakes cost.
     """
     evidence, loses = EVIDENCE[subgroup.evidence], subgroup.gain < 0
-    is_solid = subgroup.evidence.endswith("below")
     stake = structure.baseline_mistakes(subgroup) or structure.baseline_mistakes(structure.overall)
     return (
         not is_problem(subgroup),
-        not (is_solid and subgroup.protected),
+        not (is_solid_loss(subgroup) and subgroup.protected),
         evidence,
         not loses,
         (subgroup.gain_high if loses else subgroup.gain) / (stake or 1),
@@ -137,8 +138,7 @@ def most_telling(
 
 def losses(structure: Structure) -> list[Subgroup]:
     """Returns the counted subgroups that are below baseline, worst first."""
-    below = (subgroup for subgroup in structure.counted if subgroup.is_below)
-    return sorted(below, key=lambda subgroup: loss_rank(subgroup, structure))
+    return [s for s in worst_first(structure) if s.counted and s.is_below]
 
 
 def watched(subgroups: Sequence[S]) -> list[S]:
@@ -170,9 +170,8 @@ def standing_out(subgroups: Sequence[Keyed], tests: Sequence[Unequal | None]) ->
 
     def rank(place: int) -> Rank:
         subgroup = subgroups[place]
-        return gap_rank(
-            subgroup, known[place], isinstance(subgroup, Subgroup) and subgroup.protected
-        )
+        protected = isinstance(subgroup, Subgroup) and subgroup.protected
+        return gap_rank(subgroup, known[place], protected)
 
     named = (
         place
@@ -194,7 +193,7 @@ def ratio_rank(structure: Structure, flag_is_good: bool) -> Callable[[Subgroup],
     def rank(s: Subgroup) -> Rank:
         if s.impact_ratio is None:
             return (2, *s.key)
-        is_low = s.counted and is_under(s.impact_ratio)
+        is_low = has_low_ratio(s)
         cautious = highest_ratio(s, references[s.axis], flag_is_good)
         return not is_low, not s.counted, is_unknown_group(s), not s.protected, cautious, *s.key
 
@@ -203,8 +202,9 @@ def ratio_rank(structure: Structure, flag_is_good: bool) -> Callable[[Subgroup],
 
 def low_ratios(structure: Structure, flag_is_good: bool) -> list[Subgroup]:
     """Returns the counted subgroups whose impact ratio is under four fifths, worst first."""
-    low = (subgroup for subgroup in structure.counted if is_under(subgroup.impact_ratio))
-    return sorted(low, key=ratio_rank(structure, flag_is_good))
+    return sorted(
+        filter(has_low_ratio, structure.subgroups), key=ratio_rank(structure, flag_is_good)
+    )
 
 
 def each_axis_first(subgroups: Sequence[Subgroup]) -> list[Subgroup]:
@@ -223,7 +223,7 @@ def lean_rank(subgroup: AmountSubgroup, by_size: bool = False) -> Rank:
 
 def amounts_to_chart(subgroups: Sequence[AmountSubgroup]) -> list[AmountSubgroup]:
     """Returns the three gravest of those that lean or clearly lose."""
-    faulty = (s for s in subgroups if leans(s) or s.evidence.endswith("below"))
+    faulty = (s for s in subgroups if leans(s) or is_solid_loss(s))
     return sorted(faulty, key=lambda s: (not is_problem(s), *lean_rank(s)))[:3]
 
 
@@ -246,7 +246,7 @@ def selection_rank(subgroup: ImpactSubgroup) -> Rank:
         low, high = within.low, within.high
     cautious = min(1 if high is None else high, 1 / low if low and low > 1 else math.inf)
     return (
-        not (subgroup.counted and _has_any_gap(subgroup)),
+        not (subgroup.counted and has_any_gap(subgroup)),
         not subgroup.counted,
         not subgroup.protected,
         not (subgroup.confirmed or (within is not None and within.confirmed)),
@@ -257,12 +257,8 @@ def selection_rank(subgroup: ImpactSubgroup) -> Rank:
     )
 
 
-def selection_gaps(record: Impact) -> list[ImpactSubgroup]:
-    """Returns those with a gap overall, within strata or at equal controls, worst first."""
-    return sorted(filter(_has_any_gap, record.judged), key=selection_rank)
-
-
-def _has_any_gap(s: ImpactSubgroup) -> bool:
+def has_any_gap(s: ImpactSubgroup) -> bool:
+    """True for a gap overall, within strata or at equal controls."""
     return has_overall_gap(s) or like_with_like(s) == "hidden" or has_gap_left(s)
 
 
@@ -345,4 +341,4 @@ def over_time_rank(named: Sequence[Shift | Named]) -> Callable[[Period], tuple[A
 def clearest_change(change: SubgroupChange | RatioChange) -> tuple[Any, ...]:
     """Declines first."""
     p = 1 if change.p_adjusted is None else change.p_adjusted
-    return change.change not in ("new_loss", "worse"), change.change == "same", p
+    return change.change not in WORSE, change.change == "same", p

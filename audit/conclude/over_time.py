@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from audit.conclude.policy import WORSE
-from audit.conclude.statements import finding, only_names, say
+from audit.conclude.certainty import WORSE
+from audit.conclude.statements import MOST_STEPS, finding, only_names, say
 from audit.conclude.status import STATUS, add_answers
 from audit.records.schema import (
     Answer,
@@ -23,7 +23,6 @@ from audit.records.schema import (
 
 NOTICEABLE_DRIFT, LARGE_DRIFT = 0.1, 0.25
 DILUTED = 1.5  # a rise up to this many times what a graver one would give there is only its echo
-MOST_STEPS = 3
 CAUTIONS = {"drift", "late_outcomes", "approval_conditions"}
 APPROVING = {"approve", "check_caution", "no_reason_to_wait"}
 GRAVITY = list(STATUS)

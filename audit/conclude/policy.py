@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from audit.conclude import order
+from audit.conclude.certainty import WORSE
 from audit.conclude.status import MOST, hidden_pools
 from audit.records.schema import (
     AmountAudit,
@@ -33,7 +34,6 @@ from audit.text import lookup
 from audit.totals.exact_costs import Priced
 
 Judged = Sequence[Subgroup | AmountSubgroup]
-WORSE = ("worse", "new_loss")
 AT_LEAST = {
     "observed": {"confirmed_below", "likely_below", "unclear"},
     "likely": {"confirmed_below", "likely_below"},
@@ -43,13 +43,12 @@ AT_LEAST = {
 
 def judge_audit(record: Audit, settings: Settings) -> Verdict | None:
     """Returns the verdict on the first cost structure, or None where the policy has no rule."""
-    waivers, waived = stand_waivers(record, settings, record.lead.subgroups)
+    subgroups = record.lead.subgroups
+    waivers, waived = stand_waivers(record, settings, subgroups)
     rules = _audit_rules(record.lead, settings, waived)
-    if any(subgroup.scaled for subgroup in record.lead.subgroups):
-        scaled = record.lead.model_copy(
-            update={"subgroups": [*map(_scaled, record.lead.subgroups)]}
-        )
-        rules = _by_both_readings(rules, _audit_rules(scaled, settings, waived))
+    if any(subgroup.scaled for subgroup in subgroups):
+        scaled = record.lead.model_copy(update={"subgroups": [*map(_scaled, subgroups)]})
+        rules = list(map(_by_both_readings, rules, _audit_rules(scaled, settings, waived)))
     return _with_last_rules(record, settings.policy, rules, waivers, waived)
 
 
@@ -64,16 +63,12 @@ def _scaled(subgroup: Subgroup) -> Subgroup:
     return subgroup.model_copy(update=update)
 
 
-def _by_both_readings(weighted: list[Rule], scaled: list[Rule]) -> list[Rule]:
+def _by_both_readings(weighted: Rule, scaled: Rule) -> Rule:
     """A rule on which the two readings differ is inconclusive, with the graver one's figures."""
-    return [
-        first
-        if first.outcome == second.outcome
-        else (second if first.outcome == "pass" else first).model_copy(
-            update={"outcome": "inconclusive"}
-        )
-        for first, second in zip(weighted, scaled, strict=True)
-    ]
+    if weighted.outcome == scaled.outcome:
+        return weighted
+    graver = scaled if weighted.outcome == "pass" else weighted
+    return graver.model_copy(update={"outcome": "inconclusive"})
 
 
 def _audit_rules(
@@ -178,20 +173,18 @@ def judge_impact(impact: Impact, settings: Settings) -> Verdict | None:
             else s
             for s in judged
         ]
-        readings = ([_impact_ratio(policy.min_impact_ratio, each)] for each in (judged, scaled))
-        rules += _by_both_readings(*readings)
+        readings = (_impact_ratio(policy.min_impact_ratio, each) for each in (judged, scaled))
+        rules.append(_by_both_readings(*readings))
     if policy.max_worse is not None:
         rules.append(_lower_ratios(policy.max_worse, impact, waived))
     return verdict(policy, rules + _withheld(impact), waivers) if rules else None
 
 
 def _lower_ratios(most: int, impact: Impact, waived: set[tuple[str, str]]) -> Rule:
-    changes = [
-        c for c in (impact.changes.subgroups if impact.changes else ()) if c.key not in waived
-    ]
-    tested = sorted(
-        (c for c in changes if c.p_adjusted is not None), key=lambda c: c.p_adjusted or 0
-    )
+    every = impact.changes.subgroups if impact.changes else ()
+    changes = [change for change in every if change.key not in waived]
+    tested = [change for change in changes if change.p_adjusted is not None]
+    tested.sort(key=lambda change: change.p_adjusted or 0)
     worse = [change for change in tested if change.change in WORSE]
     new = {change.key for change in changes if change.change == "new"}
     unseen = Counter[str]()

@@ -7,6 +7,7 @@ from audit.conclude import data_findings, policy
 from audit.conclude.advice import Reservations
 from audit.conclude.certainty import (
     has_gap_left,
+    has_gap_within,
     has_overall_gap,
     is_close,
     is_close_after_controls,
@@ -15,17 +16,10 @@ from audit.conclude.certainty import (
     shows_on_adverse_side,
 )
 from audit.conclude.groups_compared import GroupsConclusion
-from audit.conclude.order import selection_gaps, selection_rank
+from audit.conclude.order import has_any_gap, selection_rank
 from audit.conclude.statements import finding, say
 from audit.conclude.status import Rules
-from audit.records.schema import (
-    Answer,
-    Finding,
-    Impact,
-    ImpactSubgroup,
-    Statement,
-    Verdict,
-)
+from audit.records.schema import Answer, Finding, Impact, ImpactSubgroup, Statement, Verdict
 
 # By whether the ratio is under four fifths, and whether the difference is confirmed.
 GAP_CODES = {
@@ -40,6 +34,7 @@ STEP_BY_STRATA: dict[str | None, str] = {"gone": "weigh_strata", "reversed": "we
 
 class SelectionConclusion(GroupsConclusion[Impact]):
     ready_ground = "rates_are_clear"
+    cautions = (*GroupsConclusion.cautions, "everybody_selected")
 
     @property
     def excluded(self) -> list[ImpactSubgroup]:
@@ -51,7 +46,7 @@ class SelectionConclusion(GroupsConclusion[Impact]):
 
     @cached_property
     def gaps(self) -> list[ImpactSubgroup]:
-        return selection_gaps(self.record)
+        return sorted(filter(has_any_gap, self.record.judged), key=selection_rank)
 
     @cached_property
     def overall_gaps(self) -> dict[str, list[ImpactSubgroup]]:
@@ -88,9 +83,7 @@ class SelectionConclusion(GroupsConclusion[Impact]):
 
     @property
     def gaps_within(self) -> list[ImpactSubgroup]:
-        return [
-            s for s in self.gaps if s.within and (s.within.confirmed or is_under(s.within.ratio))
-        ]
+        return list(filter(has_gap_within, self.gaps))
 
     @property
     def compared_within(self) -> list[ImpactSubgroup]:
@@ -155,11 +148,6 @@ class SelectionConclusion(GroupsConclusion[Impact]):
             yield finding(
                 code, "warning", found, impact_ratio=found[0].impact_ratio, within_ratio=within
             )
-
-    def is_caution(self, finding: Finding) -> bool:
-        return finding.code == "everybody_selected" or data_findings.is_caution(
-            finding, self.record.data, self.record.overall.n
-        )
 
     def reservations(self) -> Reservations:
         yield "justify", bool(self.gaps)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 from audit.records.schema import Finding, Named, Severity, Statement
+from audit.records.schema.subgroup_keys import only_name
 
 Figure = float | str | None
+MOST_STEPS = 3
 
 
 def only_names(subgroups: Iterable[Named]) -> tuple[Named, ...]:
-    return tuple(Named(axis=s.axis, group=s.group) for s in subgroups)
+    return tuple(map(only_name, subgroups))
 
 
 def say(

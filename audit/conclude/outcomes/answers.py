@@ -81,15 +81,12 @@ def _is_audits_fault(structure: Structure) -> bool:
 def _mistakes(structure: Structure) -> Iterator[Mistake]:
     scores, threshold = structure.scores, structure.threshold
     given = threshold.value if threshold.source == "fixed" else None
+    is_outside = scores and given is not None and not scores.low <= given <= scores.high
     if structure.wrong_way:
         yield "wrong_way"
     if scores and scores.low == scores.high:
         yield "constant_scores"
-    elif (
-        scores
-        and given is not None
-        and not (scores.low <= given <= scores.high or structure.unseen_side)
-    ):
+    elif is_outside and not structure.unseen_side:
         yield "threshold_outside"
 
 
@@ -124,16 +121,14 @@ def _subgroups(structure: Structure, hides_a_pool: bool) -> Rules:
     def is_served(subgroup: Subgroup) -> bool:
         return subgroup.counted and (subgroup.evidence == "above" or subgroup.near_baseline)
 
-    can_compare = _can_compare(structure.assessed)
-    is_covered = _hold_most(
-        structure, _axes(structure.assessed), is_served, lambda c: c.total_weight
-    )
+    axes = _axes(structure.assessed)
+    is_covered = _hold_most(structure, axes, is_served, lambda cases: cases.total_weight)
     yield "confirmed_loss", "problem", any(map(is_problem, lasting))
     yield "small_loss", "concern", bool(losses)
     # Luck may leave the question open, but never makes a pass of a likely loss.
     yield "likely_loss", "concern", likely and (is_covered or not is_usual_by_luck(structure))
     yield "withheld", "unknown", hides_a_pool
-    yield "too_few_groups", "unknown", not can_compare
+    yield "too_few_groups", "unknown", not _can_compare(structure.assessed)
     yield "covered", "ok", is_covered
 
 

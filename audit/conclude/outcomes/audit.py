@@ -13,17 +13,19 @@ from audit.conclude.status import hidden_pools
 from audit.records.schema import Assessment, Audit, Comparison, Finding, Named, Statement, Verdict
 
 R = TypeVar("R", Audit, Comparison)
-CAUTIONS = {
-    "unprotected_gap",
-    "concentrated",
-    "people_on_both_sides",
-    "many_uncounted",
-    "not_applied",
-}
 
 
 class PricedConclusion(Conclusion[R]):
     """What an audit and a comparison share."""
+
+    cautions = (
+        *Conclusion.cautions,
+        "unprotected_gap",
+        "concentrated",
+        "people_on_both_sides",
+        "many_uncounted",
+        "not_applied",
+    )
 
     @property
     def case(self) -> Situation:
@@ -55,42 +57,34 @@ class PricedConclusion(Conclusion[R]):
             return not losing.issuperset(each.key for each in finding.subgroups)
         if finding.code == "over_capacity":  # format 2 had no answer for it
             return "capacity" not in assessment.answers
-        return finding.code in CAUTIONS or data_findings.is_caution(
-            finding, self.record.data, self.kept
-        )
+        return super().is_caution(finding)
 
 
 class AuditConclusion(PricedConclusion[Audit]):
     tells_changes = True
 
     def answer(self) -> Assessment:
-        record, changes = self.record, self.record.changes
-        is_worse = changes is not None and any(
-            each.change in ("new_loss", "worse") for each in (changes.overall, *changes.subgroups)
-        )
+        record = self.record
         doubts, hidden = bool(record.data.doubts), bool(hidden_pools(record))
-        return answers.assess(record.lead, (), doubts, hidden, is_worse)
+        return answers.assess(record.lead, (), doubts, hidden, self.trends.is_worse(record.changes))
 
     def apply_policy(self) -> Verdict | None:
         return policy.judge_audit(self.record, self.settings)
 
     def find(self) -> Iterable[Finding]:
         case = self.case
-        for finder in (
-            findings.mistakes,
-            findings.no_saving,
-            findings.remedies,
-            findings.losses,
-            findings.unequal_errors,
-            findings.one_reading,
-            findings.changes,
-            findings.unclear_losses,
-            findings.no_subgroups,
-            findings.saving,
-            findings.low_impact_ratio,
-            findings.miscalibrated,
-        ):
-            yield from finder(case)
+        yield from findings.mistakes(case)
+        yield from findings.no_saving(case)
+        yield from findings.remedies(case)
+        yield from findings.losses(case)
+        yield from findings.unequal_errors(case)
+        yield from findings.one_reading(case)
+        yield from findings.changes(case)
+        yield from findings.unclear_losses(case)
+        yield from findings.no_subgroups(case)
+        yield from findings.saving(case)
+        yield from findings.low_impact_ratio(case)
+        yield from findings.miscalibrated(case)
         yield from findings.capacity(case.lead)
         yield from findings.other_prices(self.record)
         yield from self.caveats(case)

@@ -3,35 +3,29 @@
 from collections.abc import Iterable, Iterator
 
 from audit.conclude.advice import Reservations
-from audit.conclude.outcomes import answers, findings, headline, model_differences, next_steps
+from audit.conclude.outcomes import answers, findings, headline, next_steps
 from audit.conclude.outcomes.audit import PricedConclusion
+from audit.conclude.outcomes.model_differences import differences
 from audit.conclude.statements import finding, say
 from audit.conclude.status import hidden_pools
-from audit.records.schema import Assessment, Comparison, Finding, Statement
+from audit.records.schema import Assessment, Comparison, Difference, Finding, Severity, Statement
 from audit.settings.policy import Policy
 
 
 class ComparisonConclusion(PricedConclusion[Comparison]):
-    applies_policy = False
+    applies_policy = False  # a policy is for the audit of the model that is chosen
 
     def answer(self) -> Assessment:
         record = self.record
         doubts, hidden = bool(record.data.doubts), bool(hidden_pools(record))
         return answers.assess(record.lead, record.models, doubts, hidden)
 
-    def apply_policy(self) -> None:
-        """A policy is for the audit of the model that is chosen."""
-
     def find(self) -> Iterable[Finding]:
         record, settings, case = self.record, self.settings, self.case
         yield from findings.mistakes(case)
-        margin = model_differences.margin(record)
-        code = (
-            "tie" if not margin.difference else "clear_lead" if margin.high < 0 else "unclear_lead"
-        )
-        yield finding(
-            code, "info" if code == "clear_lead" else "warning", difference=margin.difference
-        )
+        code = _lead_code(case.margin)
+        severity: Severity = "info" if code == "clear_lead" else "warning"
+        yield finding(code, severity, difference=case.margin.difference)
         for model in record.models:
             yield from findings.capacity(model, model=model.model)
         severity = findings.grade_overall(case.overall)[1]
@@ -46,7 +40,7 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
         if case.low_ratios:
             yield from findings.low_impact_ratio(case)
         if record.cheapest != record.champion and case.lead.counted:
-            worse = model_differences.worse_off(record)
+            worse = case.worse_off()
             yield finding("worse_off", "warning" if worse else "info", worse)
         if safest := record.best_worst_subgroup:
             gain = record.named(safest).summary.worst_gain
@@ -60,18 +54,18 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
         yield "audit_in_full", True
 
     def summarise(self) -> Iterator[Statement]:
-        case, margin = self.case, model_differences.margin(self.record)
+        case = self.case
         if self.record.assessment.mistakes:
             yield from headline.summarise(case)
             return
-        loses, is_tie = case.grounds["overall"] == "loses", margin.difference == 0
+        loses, is_tie = case.grounds["overall"] == "loses", case.margin.difference == 0
         first = [(kind, case.subgroups_of(kind)[:1]) for kind in case.kinds[:1]]
         if loses or is_tie or not first:
             yield say("cheapest_loses" if loses else "no_winner" if is_tie else "cheapest")
         else:  # the cheapest must not read as the best while it harms a group
             yield say("cheapest_but", first[0][1], kind=first[0][0])
-        yield say("tie" if is_tie else "clear_lead" if margin.high < 0 else "unclear_lead")
-        if case.lead.capacity and case.lead.capacity.is_exceeded:
+        yield say(_lead_code(case.margin))
+        if case.is_over_capacity:
             yield say("but_over_capacity")
         elif case.is_misjudged:
             yield say("but_wrong_threshold")
@@ -94,9 +88,13 @@ class ComparisonConclusion(PricedConclusion[Comparison]):
             return "approve_none"
         if record.cheapest == record.champion:
             return "keep_champion"
-        if (
-            model_differences.differences(record, record.cheapest, record.champion)[None, None].high
-            >= 0
-        ):
+        extra = differences(record, record.cheapest, record.champion)[None, None]
+        if extra.high >= 0:
             return "no_move_on_cost"
-        return "audit_either" if model_differences.margin(record).high >= 0 else "audit_cheapest"
+        return "audit_either" if self.case.margin.high >= 0 else "audit_cheapest"
+
+
+def _lead_code(margin: Difference) -> str:
+    if not margin.difference:
+        return "tie"
+    return "clear_lead" if margin.high < 0 else "unclear_lead"

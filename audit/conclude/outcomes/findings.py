@@ -100,10 +100,8 @@ def changes(case: Situation) -> Findings:
     code = "worse_than_before" if "worse" in kinds else "no_worse_than_before"
     severity: Severity = "warning" if kinds & {"worse", "new_loss"} else "info"
     if "new_loss" in kinds:
-        code, severity = (
-            "new_loss",
-            "critical" if all(map(order.is_problem, worse[:1])) else severity,
-        )
+        code = "new_loss"
+        severity = "critical" if not worse or order.is_problem(worse[0]) else "warning"
     figures = {"gain_before": found.overall.gain_before, "gain": found.overall.gain}
     yield finding(code, severity, worse, previous_id=found.previous_id, **figures)
 
@@ -118,12 +116,8 @@ def no_subgroups(case: Situation) -> Findings:
 
 def low_impact_ratio(case: Situation) -> Findings:
     if low := case.low_ratios + [s for s in case.all_low_ratios if s not in case.low_ratios]:
-        yield finding(
-            "low_impact_ratio",
-            "warning",
-            order.each_axis_first(low),
-            impact_ratio=low[0].impact_ratio,
-        )
+        named = order.each_axis_first(low)
+        yield finding("low_impact_ratio", "warning", named, impact_ratio=low[0].impact_ratio)
 
 
 def miscalibrated(case: Situation) -> Findings:

@@ -17,14 +17,13 @@ def summarise(case: Situation) -> Statements:
         yield from (say("mistake", mistake=mistakes[0]), say("nothing_to_sign"))
         return
     first = next(iter(case.kinds), None)
+    is_harm = first in ("loss", "pocket", "gap", "low_ratio", "one_reading")
     leads = first in ("loss", "pocket") or case.grounds["overall"] != "near_baseline"
     if case.answers["overall"] == "problem":
         yield from _overall_problem(case)
     elif case.grounds["overall"] == "own_threshold":
         yield from (say("own_threshold"), say("not_its_fault"), *name_concerns(case))
-    elif first in ("loss", "pocket", "gap", "low_ratio", "one_reading") and (
-        leads or case.threshold_is_off
-    ):
+    elif is_harm and (leads or case.threshold_is_off):
         yield from _harm(case)
     elif case.grounds["overall"] == "near_baseline" and not case.threshold_is_off:
         yield from (say("near_baseline"), say("little_difference"), *name_concerns(case))
@@ -50,12 +49,8 @@ def name_concerns(case: Situation, told: Kind | None = None) -> Statements:
         if kind == told:
             continue
         found = case.subgroups_of(kind)
-        if (
-            kind == "gap"
-            and told == "loss"
-            and case.gaps[0].test.confirmed
-            and found[0] in case.losses
-        ):
+        follows_loss = kind == "gap" and told == "loss" and found[0] in case.losses
+        if follows_loss and case.gaps[0].test.confirmed:
             yield say("falls_hardest", [gap.subgroup for gap in case.gaps if gap.test.confirmed])
         else:
             yield say(f"also_{kind}", found[:1], [0] if kind == "pocket" else [])

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from audit.conclude.outcomes.situation import Situation
-from audit.conclude.statements import say
+from audit.conclude.statements import MOST_STEPS, say
 from audit.records.schema import Statement, Subgroup
 
 Steps = Iterator[Statement]
 MOST_NAMED = 4
 MOST_TIMES_MORE = 30  # nobody can be asked for more cases than that
 ERRORS_TO_COMPARE = 200  # in each of two groups, to show that equal rates are within 1.5 times
-MOST_STEPS = 3
 REFUSALS = {"improve_or_withdraw", "waived_not_mended", "mend"}
 
 
@@ -23,14 +22,16 @@ def plan_steps(case: Situation, first: Sequence[Statement] = ()) -> list[Stateme
     steps = [*first, *whole, *(gaps + losses if gap_leads else losses + gaps)]
     if alone := [s for s in case.subgroups_of("one_reading") if s not in case.losses]:
         steps.append(say("check_estimate", alone))
-    steps += [*_worse(case), *_capacity(case)]
+    steps += _worse(case)
+    if case.is_over_capacity:
+        steps.append(say("fit_capacity"))
     if case.awaits_evidence:
         steps.append(_more_evidence(case))
     steps = [*_policy(case, steps), *steps][:MOST_STEPS] or list(_approval(case))
     # The first step says whether approval must wait.
-    is_held = case.record.assessment.advice == "not_ready"
-    opening = {"figures": steps[0].figures | {"opens": 1.0}} if steps and is_held else {}
-    return [step.model_copy(update=opening) for step in steps[:1]] + steps[1:]
+    if steps and case.record.assessment.advice == "not_ready":
+        steps[0] = steps[0].model_copy(update={"figures": steps[0].figures | {"opens": 1.0}})
+    return steps
 
 
 def _policy(case: Situation, steps: Sequence[Statement]) -> Steps:
@@ -70,16 +71,10 @@ def _losses(case: Situation) -> Steps:
     elif is_problem or case.must_override:
         yield say("mend", losses, pockets)
     elif case.has_likely_loss:
-        yield say(
-            "check_by_hand" if case.awaits_evidence else "check_until_settled", losses, pockets
-        )
+        code = "check_by_hand" if case.awaits_evidence else "check_until_settled"
+        yield say(code, losses, pockets)
     else:
         yield say("accept_slight_loss", losses, pockets)
-
-
-def _capacity(case: Situation) -> Steps:
-    if case.lead.capacity and case.lead.capacity.is_exceeded:
-        yield say("fit_capacity")
 
 
 def _gaps(case: Situation) -> Steps:

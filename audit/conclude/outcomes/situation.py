@@ -7,7 +7,7 @@ from typing import NamedTuple
 from audit.conclude import order
 from audit.conclude.certainty import Certainty, certainty, highest_ratio, is_under, luck_explains
 from audit.conclude.order import Concern, Kind
-from audit.conclude.outcomes.answers import SOME_SAVING, by_one_reading, threshold_mends
+from audit.conclude.outcomes import answers
 from audit.conclude.outcomes.model_differences import margin, worse_off
 from audit.conclude.status import hidden_pools
 from audit.records.schema import (
@@ -91,19 +91,23 @@ class Situation:
         self.flag_is_good = flag_is == "favourable"
         self.error: Error = "miss" if self.flag_is_good else "false_alarm"
         self.watched = order.watched(self.lead.assessed)
+        self.remedies = order.best_remedies(self.lead)
+        self.shared = answers.better_threshold(self.lead)
+        self.threshold_mends = answers.threshold_mends(self.lead)
+        self.is_over_capacity = self.lead.capacity is not None and self.lead.capacity.is_exceeded
 
     @cached_property
     def concerns(self) -> list[Concern]:
         """All that page one points at, gravest first."""
         counted = {subgroup.key: subgroup for subgroup in self.lead.counted}
-        pockets = enumerate(self.lead.discovered)
+        pockets, alone = enumerate(self.lead.discovered), answers.by_one_reading(self.lead)
         return order.rank_concerns(
             [
                 *(Concern("loss", s, order.is_problem(s)) for s in self.losses),
                 *(Concern("pocket", None, order.is_problem(p), place) for place, p in pockets),
                 *(Concern("gap", gap.subgroup) for gap in self.gaps),
                 *(Concern("low_ratio", subgroup) for subgroup in self.low_ratios),
-                *(Concern("one_reading", subgroup) for subgroup in by_one_reading(self.lead)),
+                *(Concern("one_reading", subgroup) for subgroup in alone),
                 *(Concern("worse", counted[c.key]) for c in self.changed("new_loss", "worse")),
                 *(Concern("worse_off", subgroup) for subgroup in self.worse_off(sure=True)),
             ]
@@ -245,20 +249,6 @@ class Situation:
         highest = (highest_ratio(s, references[s.axis], is_good) for s in self.all_low_ratios)
         return self.overall.gain > 0 and not any(map(is_under, highest))
 
-    @cached_property
-    def remedies(self) -> list[Remedy]:
-        return order.best_remedies(self.lead)
-
-    @cached_property
-    def shared(self) -> Remedy | None:
-        """A recommended threshold for everyone."""
-        return self._recommended("threshold")
-
-    @cached_property
-    def threshold_mends(self) -> bool:
-        """Whether the model would be worth having at the better threshold."""
-        return threshold_mends(self.lead)
-
     @property
     def threshold_is_off(self) -> bool:
         if not (self.shared and self.threshold_mends):
@@ -266,7 +256,7 @@ class Situation:
         is_grave = (
             self.answers["overall"] == "problem" or self.grounds["overall"] == "own_threshold"
         )
-        return is_grave or self.shared.saving_share >= SOME_SAVING
+        return is_grave or self.shared.saving_share >= answers.SOME_SAVING
 
     @property
     def is_misjudged(self) -> bool:
@@ -284,7 +274,8 @@ class Situation:
             return self.shared
         if self.is_useless:
             return None
-        return self._recommended("override") or (self.shared if self.threshold_mends else None)
+        overrides = (r for r in self.remedies if r.kind == "override" and r.recommended)
+        return next(overrides, self.shared if self.threshold_mends else None)
 
     @property
     def losses_are_waived(self) -> bool:
@@ -318,6 +309,3 @@ class Situation:
             list(remedy.still_unequal),
             any(name.key not in uneven for name in remedy.still_unequal),
         )
-
-    def _recommended(self, kind: str) -> Remedy | None:
-        return next((r for r in self.remedies if r.kind == kind and r.recommended), None)

@@ -62,7 +62,7 @@ def as_cheap(structure: Structure) -> list[TradeOffPoint]:
     return [point for point in points if point.cost <= cost + SAME_COST * abs(cost)]
 
 
-def is_even(point: TradeOffPoint) -> bool:
+def _is_even(point: TradeOffPoint) -> bool:
     return _higher(point) < MATERIAL_RATIO * min(point.rate, point.rest_rate)
 
 
@@ -76,11 +76,9 @@ def _trade_off(case: Situation) -> Statements:
     if not trade_off or case.shared or case.lead.capacity or gap.subgroup.key != trade_off.key:
         return
     cheap = as_cheap(case.lead)
-    even = list(filter(is_even, cheap))
-    best, now = (
-        min(even or cheap, key=_higher, default=None),
-        max(gap.test.rate, gap.test.rest_rate),
-    )
+    even = list(filter(_is_even, cheap))
+    best = min(even or cheap, key=_higher, default=None)
+    now = max(gap.test.rate, gap.test.rest_rate)
     if best and (even or _higher(best) <= WORTH_A_MENTION * now):
         rates = {"threshold": best.threshold, "rate": best.rate, "rest_rate": best.rest_rate}
         yield say("threshold_narrows_gap" if even else "threshold_lowers_both", **rates)
