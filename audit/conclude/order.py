@@ -138,7 +138,8 @@ def most_telling(
 
 def losses(structure: Structure) -> list[Subgroup]:
     """Returns the counted subgroups that are below baseline, worst first."""
-    return [s for s in worst_first(structure) if s.counted and s.is_below]
+    below = (subgroup for subgroup in structure.counted if subgroup.is_below)
+    return sorted(below, key=lambda subgroup: loss_rank(subgroup, structure))
 
 
 def watched(subgroups: Sequence[S]) -> list[S]:
@@ -202,9 +203,8 @@ def ratio_rank(structure: Structure, flag_is_good: bool) -> Callable[[Subgroup],
 
 def low_ratios(structure: Structure, flag_is_good: bool) -> list[Subgroup]:
     """Returns the counted subgroups whose impact ratio is under four fifths, worst first."""
-    return sorted(
-        filter(has_low_ratio, structure.subgroups), key=ratio_rank(structure, flag_is_good)
-    )
+    low = filter(has_low_ratio, structure.subgroups)
+    return sorted(low, key=ratio_rank(structure, flag_is_good))
 
 
 def each_axis_first(subgroups: Sequence[Subgroup]) -> list[Subgroup]:

@@ -159,8 +159,8 @@ def _shares(
             weight, sums = first[at].weights.sum(), first[at].sums
             unit = 1 if sums is None else sums[:, WEIGHT_SQUARED].sum() / weight
             disputed = squares[at, :, 0, 1].sum() + squares[at, :, 1, 0].sum() + unit**2
-            shares = (_favourable(each[at], is_good) for each in (first, second))
-            found[key] = Shares(next(shares), next(shares), repeats[key] * disputed / weight**2)
+            before, after = (_favourable(each[at], is_good) for each in (first, second))
+            found[key] = Shares(before, after, repeats[key] * disputed / weight**2)
     return found
 
 

@@ -75,14 +75,14 @@ def derive(record: Comparison, settings: Settings, method: Method) -> Comparison
         for each in record.models
     ]
     first, differences = record.models[0], list[Difference]()
+    cost = spec.cost(first.cost)
     for between, found in itertools.groupby(record.differences, lambda each: each.between):
         stored = list(found)
         disputes = [each.disputes for each in stored if each.disputes]
         if disputes or record.format_version > 1:  # only its data can check those of format 1
-            cost = spec.cost(first.cost)
             stored = list(model_pairs.differences(between, disputes, first, cost, criteria))
         differences += stored
-    tried = record.alternatives and alternatives.judge(record.alternatives, spec.cost(first.cost))
+    tried = record.alternatives and alternatives.judge(record.alternatives, cost)
     update = {"differences": tuple(differences), "alternatives": tried}
     return record.model_copy(update=_with_winners(models) | update)
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from audit.errors import AuditError
 from audit.inputs.open_inputs import Opened
-from audit.records.schema import PlannedModel, Search, Structure, Withheld
-from audit.stats.grids import ScoreRange
+from audit.records.schema import Search, Structure, Withheld
 from audit.tasks.checks import missing_outcomes, outcome_as_group, outcome_jump
 from audit.tasks.checks.all_checks import count_rows
 from audit.tasks.criteria import Criteria
@@ -16,11 +15,9 @@ from audit.tasks.outcomes.derive_figures import derive_structure
 from audit.tasks.outcomes.estimated_groups import EstimatedGroups
 from audit.tasks.outcomes.measure_model import Measure
 from audit.tasks.outcomes.remedy_search import RemedySearch, trade_off
-from audit.tasks.outcomes.thresholds import ThresholdRule
 from audit.tasks.task import Job, common_fields
 from audit.text import fold
 from audit.totals.chance_sums import withhold
-from audit.totals.column_layout import RowRules
 from audit.totals.plan import Draft, mentioned
 from audit.totals.subgroups import Subgroups
 
@@ -28,9 +25,7 @@ from audit.totals.subgroups import Subgroups
 class CountedJob:
     def __init__(self, job: Job, given: Opened, draft: Draft) -> None:
         self.job, self.given, self.settings = job, given, job.settings
-        self.cases = Cases(
-            given.tables, draft, RowRules.of(job.settings), self._threshold_rule, job.method
-        )
+        self.cases = Cases(given.tables, draft, job)
         self._withheld: list[Withheld] = []  # of estimated groups
         self.criteria = Criteria.of(job.settings, self.cases.plan, job.method)
         if job.method.checks_data and draft.unnamed:
@@ -49,37 +44,13 @@ class CountedJob:
         axes = self._outcome_axes(cost_spec, self.cases.subgroups)
         return replace(self.criteria, outcome_axes=axes)
 
-    def _counted_for_checks(self, measure: Measure) -> dict[str, Any]:
-        threshold, cases = measure.decisions.threshold, self.cases
-        return {
-            "near_threshold": outcome_jump.count(measure),
-            "missing": missing_outcomes.count(
-                cases.tally, cases.subgroups, measure.model, threshold
-            ),
-        }
-
-    def _threshold_rule(
-        self, model: PlannedModel, scores: ScoreRange, validation: ScoreRange | None
-    ) -> ThresholdRule:
-        return ThresholdRule(
-            fixed=model.threshold,
-            given_candidates=self.settings.candidate_values,
-            lower_is_flagged=self.settings.lower_is_flagged,
-            everywhere=scores,
-            validation=validation,
-            capacity=self.settings.capacity,
-            decided=model.decision is not None,
-            rescues=self.job.method.rescues_candidates,
-        )
-
     def measure(self, model: int, cost_spec: int) -> Measure:
         cases = self.cases
         counts, rows = cases.counts(model, cost_spec), cases.rows[cost_spec]
         rule = cases.rules[model]
-        must_choose = (
-            rule.source == "validation" or cases.has_repeated_people or self.settings.discover
-        )
-        if must_choose and cases.tally.meanings.cases("validation") and not counts.has_validation:
+        must_choose = rule.source == "validation" or rows.has_repeated_people
+        is_weightless = cases.tally.meanings.cases("validation") and not counts.has_validation
+        if is_weightless and (must_choose or self.settings.discover):
             raise AuditError(
                 "The validation rows all have a weight of 0, so nothing can be chosen on them. "
                 "Give them weights, or leave them out."
@@ -90,21 +61,21 @@ class CountedJob:
     def structure(
         self, search: RemedySearch, cost_spec: int, pockets: Search | None = None
     ) -> Structure:
+        cases, spec = self.cases, self.settings.cost_specs[cost_spec]
         measure, remedies = search.audited, search.found()
-        scores = self.cases.scores(measure.model)
-        found = measure.structure(scores, remedies=remedies, search=pockets)
+        found = measure.structure(cases.scores(measure.model), remedies=remedies, search=pockets)
         if found.capacity and isinstance(room := self.settings.capacity, int):
             capacity = found.capacity.model_copy(update={"cases": room})
             found = found.model_copy(update={"capacity": capacity})
-        if self.cases.plan.estimated:
-            groups = EstimatedGroups(search, self.cases.rows[cost_spec], found)
-            found = groups.added(
-                self.settings.cost_specs[cost_spec], self.settings.merge_below or 0
-            )
+        if cases.plan.estimated:
+            groups = EstimatedGroups(search, cases.rows[cost_spec], found)
+            found = groups.added(spec, self.settings.merge_below or 0)
             self._withheld = self._withheld or withhold(groups.every, self.settings.merge_below)
         if self.job.method.checks_data:
-            found = found.model_copy(update=self._counted_for_checks(measure))
-        derived = derive_structure(found, self.settings.cost_specs[cost_spec], self.criteria)
+            near, threshold = outcome_jump.count(measure), measure.decisions.threshold
+            missing = missing_outcomes.count(cases.tally, cases.subgroups, measure.model, threshold)
+            found = found.model_copy(update={"near_threshold": near, "missing": missing})
+        derived = derive_structure(found, spec, self.criteria)
         return derived.model_copy(update={"trade_off": trade_off(measure, derived)})
 
     def common_fields(self, measures: list[Measure]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Counting yes-or-no outcomes: in one pass, or more if the first score bins prove too coarse."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,12 +14,12 @@ from audit.inputs.table import Table
 from audit.records.schema import Data, PlannedModel, Scores
 from audit.stats.costs import Cost
 from audit.stats.grids import BINARY, ScoreRange
-from audit.tasks.method import Method
 from audit.tasks.outcomes import score_resolution
 from audit.tasks.outcomes.rank_cuts import RankCuts, cut_by_rank, is_crowded
 from audit.tasks.outcomes.recount import Recount
 from audit.tasks.outcomes.score_resolution import few_scores, separates
 from audit.tasks.outcomes.thresholds import LADDER, LADDER_STEP, ThresholdRule
+from audit.tasks.task import Job
 from audit.text import plural, quoted, series
 from audit.totals import person_sums
 from audit.totals.column_layout import RowRules
@@ -31,27 +31,18 @@ from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
 
 EVEN = Cost("", Fraction(0), Fraction(1), Fraction(1), Fraction(0), by_case=True)
 
-# A model, the range of all its scores, and that of its validation scores.
-RuleMaker = Callable[[PlannedModel, ScoreRange, ScoreRange | None], ThresholdRule]
-
 
 class Cases(Counting):
-    def __init__(
-        self,
-        tables: Sequence[Table],
-        draft: Draft,
-        row_rules: RowRules,
-        make_rule: RuleMaker,
-        method: Method,
-    ) -> None:
+    def __init__(self, tables: Sequence[Table], draft: Draft, job: Job) -> None:
+        row_rules = RowRules.of(job.settings)
         if row_rules.holdout and len(tables) > 1:
             raise AuditError(
                 "--holdout and --validation both give validation rows. Keep one; "
                 "`audit init` puts holdout in audit.toml."
             )
         super().__init__(tables, draft, row_rules)
-        self._make_rule, self._models = make_rule, range(len(draft.plan.models))
-        self._method, self._rank_cuts = method, dict[int, RankCuts]()
+        self._settings, self._models = job.settings, range(len(draft.plan.models))
+        self._method, self._rank_cuts = job.method, dict[int, RankCuts]()
         self._few = [c and few_scores(self._main, c, False) for c in self._main.scores]
         self._count()
         self.plan = self._settle_plan()
@@ -67,10 +58,8 @@ class Cases(Counting):
     @cached_property
     def rows(self) -> list[Recount]:
         """A way to count the test rows again, for each cost structure."""
-        cost_specs = range(len(self._row_rules.cost_specs))
-        return [
-            Recount(self.tally, self.subgroups, i, self.has_repeated_people) for i in cost_specs
-        ]
+        repeats = self.has_repeated_people
+        return [Recount(self.tally, self.subgroups, i, repeats) for i in range(len(self._costs))]
 
     def scores(self, model: int) -> Scores | None:
         if not (column := self._main.scores[model]):
@@ -114,11 +103,8 @@ class Cases(Counting):
             if not coarse and not lacks_halves:
                 return
             for model in coarse:  # exact edges are slower than a grid, but end the loop
-                grid = (
-                    None
-                    if attempt or self.rules[model].rank_cuts
-                    else Grid.around(*self.rules[model].fine_steps())
-                )
+                rule = self.rules[model]
+                grid = None if attempt or rule.rank_cuts else Grid.around(*rule.fine_steps())
                 cuts[model] = Cuts.at(self._thresholds[model], grid)
 
     @property
@@ -136,10 +122,24 @@ class Cases(Counting):
         )
         if not rule.ranks:
             return Cuts.at(edges, None)
-        steps, few = rule.fine_steps(), self._few[model]
-        if few:  # with a bin for each score, any threshold can be applied afterwards
-            return Cuts.at([*edges, *few], Grid.around(*steps))
-        return Cuts.at([*edges, *(LADDER if steps[2] == LADDER_STEP else ())], Grid.around(*steps))
+        steps = rule.fine_steps()
+        ladder = LADDER if steps[2] == LADDER_STEP else ()
+        # With a bin for each of a few scores, any threshold can be applied afterwards.
+        return Cuts.at([*edges, *(self._few[model] or ladder)], Grid.around(*steps))
+
+    def _make_rule(
+        self, model: PlannedModel, scores: ScoreRange, validation: ScoreRange | None
+    ) -> ThresholdRule:
+        return ThresholdRule(
+            fixed=model.threshold,
+            given_candidates=self._settings.candidate_values,
+            lower_is_flagged=self._settings.lower_is_flagged,
+            everywhere=scores,
+            validation=validation,
+            capacity=self._settings.capacity,
+            decided=model.decision is not None,
+            rescues=self._method.rescues_candidates,
+        )
 
     def _rule(self, model: int) -> ThresholdRule:
         planned, tally = self._draft.plan.models[model], self.tally

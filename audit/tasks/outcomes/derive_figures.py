@@ -217,10 +217,8 @@ def _is_concentrated(overall: Counted) -> bool:
         return False
     flagged = overall.tp + overall.fp
     for term, cases in [(sums.against_none, flagged), (sums.against_all, overall.n - flagged)]:
-        total, squares = (
-            term.right.total + term.wrong.total,
-            term.right.squares + term.wrong.squares,
-        )
+        total = term.right.total + term.wrong.total
+        squares = term.right.squares + term.wrong.squares
         if total**2 < squares * min(FEW_UNITS, cases * sums.units / overall.n / 4):
             return True
     return False

@@ -20,10 +20,10 @@ class EstimatedGroups:
     def __init__(self, search: RemedySearch, rows: Recount, found: CountedStructure) -> None:
         self._measure, self._found, self._remedies = search.audited, found, search.decisions
         measure = self._measure
-        self._at_factors = [
-            measure.decide_at(measure.rule.choose(measure.counts, f)) for f in MISS_FACTORS
-        ]
-        rules = [measure.decisions, *self._at_factors, *self._remedies]
+        self._at_factors = {
+            f: measure.decide_at(measure.rule.choose(measure.counts, f)) for f in MISS_FACTORS
+        }
+        rules = [measure.decisions, *self._at_factors.values(), *self._remedies]
         self._axes = EstimatedAxis.count_each(rows, rules)
         self._capacity = found.capacity.baseline_share if found.capacity else None
         self.every = self._subgroups(measure.decisions)
@@ -34,9 +34,7 @@ class EstimatedGroups:
         shown = [subgroup for subgroup in self.every if subgroup.n >= fewest]
         counted = {s.key for s in shown if s.n >= measure.criteria.min_n}
         sensitivity = []
-        for point, factor, rule in zip(
-            found.sensitivity, MISS_FACTORS, self._at_factors, strict=True
-        ):
+        for point, (factor, rule) in zip(found.sensitivity, self._at_factors.items(), strict=True):
             below = point.below_baseline
             for axis in self._axes:
                 losing = axis.tables(rule).losing(measure.cost, factor, self._capacity is not None)
@@ -68,11 +66,7 @@ class EstimatedGroups:
         alone = {s.key: s.scaled and s.scaled.alone for s in after if s.key in counted}
         below = [s for s in after if s.key in alone and (s.is_below or alone[s.key] == "loss")]
         uneven = [*error_gaps(after), *(s for s in after if alone.get(s.key) == "gap")]
-        left = {
-            "still_below": (*remedy.still_below, *map(only_name, below)),
-            "still_unequal": (
-                *remedy.still_unequal,
-                *(only_name(s) for s in uneven if s.key in alone),
-            ),
-        }
+        still_below = (*remedy.still_below, *map(only_name, below))
+        still_unequal = (*remedy.still_unequal, *(only_name(s) for s in uneven if s.key in alone))
+        left = {"still_below": still_below, "still_unequal": still_unequal}
         return remedy.model_copy(update=left)

@@ -196,9 +196,8 @@ class Measure:
         candidates = rule.candidates(cost) if rule.capacity is None else []
         can_choose = np.asarray(counts.validation.weights.any(axis=(1, 2, 3))) & bool(candidates)
         if can_choose[EVERYONE]:
-            chosen = counts.positions(candidates)[
-                rule.cheapest(counts.validation, candidates, counts)
-            ]
+            cheapest = rule.cheapest(counts.validation, candidates, counts)
+            chosen = counts.positions(candidates)[cheapest]
             in_use = self.decisions.threshold
             best = rule.best(counts.validation, counts, in_use) if rule.ranks else in_use
             shared = counts.test.at(self.position(best))
@@ -240,9 +239,9 @@ class Measure:
         more = []
         if self.rule.ranks:
             # Against the best use of today's room, which a given threshold may not be.
-            (_, today), *larger = map(within, self.rule.capacities)
-            for share, (threshold, cost) in zip(self.rule.capacities[1:], larger, strict=True):
-                more.append(
-                    MoreCapacity(share=share, threshold=threshold, saving=float(today - cost))
-                )
+            _, today = within(self.rule.capacity)
+            for share in self.rule.capacities[1:]:
+                threshold, cost = within(share)
+                saving = float(today - cost)
+                more.append(MoreCapacity(share=share, threshold=threshold, saving=saving))
         return Capacity(share=self.rule.capacity, baseline_share=self._capacity, more=tuple(more))

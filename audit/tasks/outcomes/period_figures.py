@@ -70,9 +70,8 @@ def derive_periods(
         FOUR_FIFTHS,
         effects,
     )
-    fall = (
-        _find_late_outcomes(histories[ALL]) if ALL in histories and not settings.matures else None
-    )
+    may_be_late = ALL in histories and not settings.matures
+    fall = _find_late_outcomes(histories[ALL]) if may_be_late else None
     shifts = _find_shifts(histories, ratios, lead)
     timeline = Timeline(
         **fields(CountedTimeline, counted),

@@ -54,45 +54,43 @@ def cut_by_rank(tally: Tally, model: int, split: str, capacities: list[float]) -
     Each is the roundest number between two neighbouring scores, so rounding moves none of them.
     """
     layout, steps = tally.layout, _steps(tally, model, split, capacities)
-    column, sign = layout.scores[model], -1 if layout.row_rules.lower_is_flagged else 1
-    assert column
-
-    def between(lower: float | None, higher: float | None) -> float:
-        return sign * _roundest(lower, higher, layout.is_narrow(column)) + 0.0
-
-    starts = [step.above for step in steps]
-    at = {c: steps[bisect.bisect_right(starts, c + SLACK) - 1] for c in capacities}
+    at = {capacity: _step_at(steps, capacity + SLACK) for capacity in capacities}
     heavy = {step for step in steps if step.cases > 1 and step.share * STEPS >= 2}
     cut_above, cut_below = {steps[0], *at.values(), *heavy}, {steps[-1], *heavy}
     for share in SHARES[1:]:
         # Towards the nearer end, so that swapping flag and clear gives the same cuts.
-        step = steps[bisect.bisect_right(starts, share - SLACK) - 1]
+        step = _step_at(steps, share - SLACK)
         ends_there = step.above + step.share <= share + SLACK
         (cut_below if share > 0.5 or ends_there else cut_above).add(step)
-    cuts = {between(step.score, step.higher) for step in cut_above}
-    cuts |= {between(step.lower, step.score) for step in cut_below}
-    ties = {c: tie for c in capacities if (tie := _tie(layout, column, at[c], c))}
+    cuts = {_between(layout, model, step.score, step.higher) for step in cut_above}
+    cuts |= {_between(layout, model, step.lower, step.score) for step in cut_below}
+    ties = {c: tie for c in capacities if (tie := _tie(layout, model, at[c], c))}
     return RankCuts(tuple(sorted(cuts | {tie.score for tie in ties.values()})), ties)
 
 
 def cut_at(tally: Tally, model: int, split: str, share: float) -> Decisions:
     """Returns the rule that flags this share of one split's cases, and shares out a tie."""
-    layout, steps = tally.layout, _steps(tally, model, split, [share])
+    step = _step_at(_steps(tally, model, split, [share]), share + SLACK)
+    if tie := _tie(tally.layout, model, step, share):
+        return Decisions(model, tie.score, (), tie)
+    return Decisions(model, _between(tally.layout, model, step.score, step.higher))
+
+
+def _step_at(steps: list[Step], share: float) -> Step:
+    """Returns the first score whose cases don't all fit in the share, or else the last."""
+    return steps[bisect.bisect_right(steps, share, key=lambda step: step.above) - 1]
+
+
+def _between(layout: Layout, model: int, lower: float | None, higher: float | None) -> float:
     column, sign = layout.scores[model], -1 if layout.row_rules.lower_is_flagged else 1
     assert column
-    step = steps[bisect.bisect_right([step.above for step in steps], share + SLACK) - 1]
-    if tie := _tie(layout, column, step, share):
-        return Decisions(model, tie.score, (), tie)
-    return Decisions(
-        model, sign * _roundest(step.score, step.higher, layout.is_narrow(column)) + 0.0
-    )
+    return sign * _roundest(lower, higher, layout.is_narrow(column)) + 0.0
 
 
-def _tie(layout: Layout, column: str, step: Step, capacity: float) -> Tie | None:
-    share, sign = (
-        (capacity - step.above) / step.share,
-        -1 if layout.row_rules.lower_is_flagged else 1,
-    )
+def _tie(layout: Layout, model: int, step: Step, capacity: float) -> Tie | None:
+    column, sign = layout.scores[model], -1 if layout.row_rules.lower_is_flagged else 1
+    assert column
+    share = (capacity - step.above) / step.share
     if step.cases <= 1 or share * step.cases < 1 - 1e-6:
         return None
     kind = np.float32 if layout.is_narrow(column) else np.float64
@@ -122,20 +120,16 @@ def _steps(tally: Tally, model: int, split: str, capacities: list[float]) -> lis
             lower=falling.shift(-1).over(order_by="falling"),
         )
     )
-    start, end = (
-        (nw.col("through") - nw.col("w")) / total + SLACK,
-        nw.col("through") / total + SLACK,
-    )
+    start = (nw.col("through") - nw.col("w")) / total + SLACK
+    end = nw.col("through") / total + SLACK
 
     def passes(steps: int) -> nw.Expr:
         return (start * steps).floor() < (end * steps).floor()
 
     in_tail = (start < 1 / STEPS) | (end > 1 - 1 / STEPS)
-    wanted = [passes(STEPS), in_tail & passes(TAIL_STEPS), nw.col("higher").is_null()]
-    wanted += [
-        nw.col("lower").is_null(),
-        *((start <= c + 3 * SLACK) & (end > c) for c in capacities),
-    ]
+    is_outermost = nw.col("higher").is_null() | nw.col("lower").is_null()
+    wanted = [passes(STEPS), in_tail & passes(TAIL_STEPS), is_outermost]
+    wanted += [(start <= c + 3 * SLACK) & (end > c) for c in capacities]
     marked = scores.filter(nw.any_horizontal(*wanted, ignore_nulls=True))
     rows = layout.table.fetch(marked.select("falling", "through", "w", "n", "higher", "lower"))
     return [

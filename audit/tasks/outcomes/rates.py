@@ -94,12 +94,11 @@ def measures(weights: Floats) -> dict[str, float | None]:
     caught = spread(tp / (tp + fn) for tp, _, fn, _ in groups if tp + fn)
     alarmed = spread(fp / (fp + tn) for _, fp, _, tn in groups if fp + tn)
     has_ratio = len(flagged) > 1 and max(flagged) > 0
+    # The larger of two gaps is not known while one of them is not.
+    larger = None if caught is None or alarmed is None else max(caught, alarmed)
     return {
         "demographic_parity_difference": spread(flagged),
         "demographic_parity_ratio": float(min(flagged) / max(flagged)) if has_ratio else None,
         "equal_opportunity_difference": caught,
-        # The larger of two gaps is not known while one of them is not.
-        "equalized_odds_difference": None
-        if caught is None or alarmed is None
-        else max(caught, alarmed),
+        "equalized_odds_difference": larger,
     }

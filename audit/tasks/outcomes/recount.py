@@ -11,7 +11,7 @@ import numpy as np
 from audit.inputs.table import among, text
 from audit.records.schema import Disputes
 from audit.totals import person_sums
-from audit.totals.confusion_tables import Pair
+from audit.totals.confusion_tables import EVERYONE, Pair
 from audit.totals.count_arrays import Tally
 from audit.totals.decision_rules import Decisions, People, lots
 from audit.totals.person_sums import ByPerson
@@ -20,7 +20,7 @@ from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
 
 @dataclass(frozen=True)
 class Recount:
-    """Queries on the test rows under one cost structure. It implements `decisions.Rows`."""
+    """Queries on the test rows under one cost structure. It implements `decision_rules.Rows`."""
 
     tally: Tally
     subgroups: Subgroups
@@ -66,9 +66,8 @@ class Recount:
 
     def remedy_disputes(self, first: Decisions, second: Decisions, half: bool) -> Disputes:
         everyone = replace(self._by_person, subgroups=NO_SUBGROUPS, other_half=half)
-        return person_sums.disputes(everyone, self.chance(first), self.chance(second), self.saved)[
-            0
-        ]
+        flags = self.chance(first), self.chance(second)
+        return person_sums.disputes(everyone, *flags, self.saved)[EVERYONE]
 
     @cached_property
     def _by_person(self) -> ByPerson:

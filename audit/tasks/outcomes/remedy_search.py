@@ -103,13 +103,8 @@ class RemedySearch:
             disputes = audited.rows.remedy_disputes(audited.decisions, remedy, half)
         else:
             disputes = pricing[sets].pair(self._position, positions).disputes(pricing[EVERYONE])
-        weights = audited.tables.weights
-        after = (
-            audited.counts.test[sets]
-            .pair(self._position, positions)
-            .second(audited.tables[sets])
-            .weights
-        )
+        pair = audited.counts.test[sets].pair(self._position, positions)
+        weights, after = audited.tables.weights, pair.second(audited.tables[sets]).weights
         flagged = weights[EVERYONE, :2].sum() + (after - weights[sets])[:, :2].sum()
         return Tried(remedy, disputes, among, round_significant(flagged / weights[EVERYONE].sum()))
 

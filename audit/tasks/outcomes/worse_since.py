@@ -192,10 +192,8 @@ class History:
         """What these errors cost beyond their earlier share of the cases in each band of scores."""
         risks = {}
         for at, cells in (self._bands or {}).items():
-            n, each = (
-                cells.sum(axis=0),
-                self.figures[at].total_weight / self.figures[at].effective_n,
-            )
+            n = cells.sum(axis=0)
+            each = self.figures[at].total_weight / self.figures[at].effective_n
             miss, false_alarm = self._prices(at) * each
             own = {"false_alarm": (cells[1], false_alarm), "miss": (cells[2], miss)}
             parts = [

@@ -63,7 +63,8 @@ def count_pockets(
     numeric = {name for name, profile in sample.profiles.items() if profile.holds_numbers}
     bounds = [
         PocketFilter(
-            *([c for c in each if (c.column in numeric) == kind] for kind in (True, False))
+            on_numbers=[condition for condition in each if condition.column in numeric],
+            on_words=[condition for condition in each if condition.column not in numeric],
         )
         for each in pockets
     ]
