@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 import audit
@@ -27,7 +28,7 @@ def test_the_first_method_gives_what_the_first_release_stored(name):
 def test_scores_that_run_the_wrong_way_lead_a_comparison():
     assert codes(situation("reversed"))[:2] == ["wrong_way", "overall_no_better"]
     frame = ordinary(500).assign(turned=lambda frame: 1 - frame.score)
-    compared = audit.compare(frame, score=["score", "turned"], cost=(1, 4))
+    compared = audit.compare(pl.from_pandas(frame), score=["score", "turned"], cost=(1, 4))
     assert codes(compared)[0] == "wrong_way"
     assert compared.to_dict()["assessment"]["headline"].startswith("The scores of “turned” seem")
 
@@ -84,6 +85,6 @@ def skewed(frame):
     ],
 )
 def test_a_finding_goes_once_its_cause_is_mended(code, change, options, mended):
-    frame = change(ordinary(400))
+    frame = pl.from_pandas(change(ordinary(400)))
     assert code in codes(run(frame, **options))
     assert code not in codes(run(frame, **options | mended))

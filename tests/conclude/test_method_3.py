@@ -10,7 +10,7 @@ from tests.records.pdfs import outcomes
 from tests.report.situations import claims, ordinary
 from tests.samples import FORMAT_2
 from tests.support import rederived, summary_of
-from tests.tasks.outcomes.tables import by_name, codes, decided, lead, run, run_counts
+from tests.tasks.outcomes.tables import by_name, codes, decided, lead, run, run_counts, run_quickly
 
 SOUND = (1800, 1500, 200, 6500)
 MORE_ALARMS = (1800, 3000, 200, 5000)
@@ -96,7 +96,7 @@ def test_a_pipeline_can_gate_on_the_advice(groups, status, cli, tmp_path):
 
 def test_a_gap_outside_the_protected_axes_is_no_plain_approval():
     frame = pd.concat([decided(a=SOUND, b=MORE_ALARMS).assign(sex=sex) for sex in "FM"])
-    result = run(frame, cost="1,4", count="n", group=["g", "sex"], protected="sex")
+    result = run_quickly(frame, cost="1,4", count="n", group=["g", "sex"], protected="sex")
     assessment = result["assessment"]
     assert (assessment["answers"]["errors"], assessment["advice"]) == ("ok", "conditions")
     assert assessment["cautions"] == ["unprotected_gap"]
@@ -116,7 +116,7 @@ def test_a_likely_loss_does_not_soften_the_advice_on_a_gap():
 
 def test_the_audits_own_threshold_is_not_held_against_scores_that_are_no_chances():
     frame = ordinary(5000).drop(columns="split").assign(score=lambda frame: frame.score**0.1)
-    own, given = (run(frame, cost="1,4", threshold=t)["assessment"] for t in (None, 0.2))
+    own, given = (run_quickly(frame, cost="1,4", threshold=t)["assessment"] for t in (None, 0.2))
     assert (own["status"], own["grounds"]["overall"]) == ("closer_look", "own_threshold")
     assert given["status"] in ("problems", "check_setup")
 
@@ -145,7 +145,7 @@ def test_verify_says_that_todays_method_would_advise_otherwise(cli):
 
 
 def test_a_filter_on_the_period_is_no_difference_between_two_audits():
-    frame = ordinary(1000).assign(quarter=lambda frame: 1 + frame.index % 2)
+    frame = pl.from_pandas(ordinary(1000).assign(quarter=lambda frame: 1 + frame.index % 2))
     first = audit.run(frame, cost="1,4", where="quarter=1", group="region")
 
     def differences(*where):

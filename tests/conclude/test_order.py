@@ -3,8 +3,10 @@
 import contextlib
 import io
 import re
+from dataclasses import replace
+from unittest import mock
 
-import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ import audit
 from audit.cli.attach import _notice
 from audit.cli.summary import show_summary
 from audit.report.context import ReportContext
+from audit.tasks.registry import TASKS
 from tests.support import page_texts
 from tests.tasks.outcomes.tables import lead, run_counts
 
@@ -36,6 +39,8 @@ def marked(result):
     return [name["group"] for name in result["assessment"]["marked"]]
 
 
+# The first name must be on page one, and the later pages take most of the time to draw.
+@mock.patch.dict(TASKS, {kind: replace(task, sections=()) for kind, task in TASKS.items()})
 def outputs(result, folder):
     """Each from its headline on."""
     with contextlib.redirect_stdout(io.StringIO()) as terminal:
@@ -62,7 +67,7 @@ def test_every_output_leads_with_the_same_group(tmp_path_factory, command, optio
         for place, table in zip(places, tables, strict=True)
         for cell, n in zip(CELLS, table, strict=True)
     ]
-    frame = pd.DataFrame(rows, columns=["tree", "bird", "label", "score", "n", "rival"])
+    frame = pl.DataFrame(rows, ["tree", "bird", "label", "score", "n", "rival"], orient="row")
     options = {"count": "n", "group": ["tree", "bird"], "threshold": 0.5} | options
     result = getattr(audit, command)(frame, **options)
     stored = result.to_dict()

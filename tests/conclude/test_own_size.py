@@ -5,11 +5,12 @@ import runpy
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import audit
 from tests.support import shared
-from tests.tasks.outcomes.tables import by_name, lead, run
+from tests.tasks.outcomes.tables import by_name, lead, run_quickly
 
 PRICES = {"cost": "fp=margin,fn=0.6*balance"}
 KINDS = {
@@ -56,13 +57,13 @@ def rescalings(frame, options, seed):
 
 
 def subgroups(frame, options):
-    found = lead(run(frame, **{"cost": "1,4", "decision": "old", "group": "g"} | options))
+    found = lead(run_quickly(frame, **{"cost": "1,4", "decision": "old", "group": "g"} | options))
     return {each["group"]: each for each in found["subgroups"]}
 
 
 def differences(frame, options):
     options = {"cost": "1,4", "decision": ["old", "new"], "group": "g"} | options
-    found = audit.compare(frame, **options).to_dict()["differences"]
+    found = audit.compare(pl.from_pandas(frame), **options).to_dict()["differences"]
     return {each["group"]: each for each in found if each["axis"]}
 
 
@@ -120,14 +121,14 @@ LOAN_PRICES = "fp=0.1*balance,fn=0.4*balance"
 @pytest.mark.parametrize("copies", [1, 20])
 def test_a_loss_on_small_loans_is_confirmed_beside_large_ones(loans, copies):
     frame = loans.assign(n=np.where(loans["product"] == "card", 1, copies))
-    result = run(frame, cost=LOAN_PRICES, group="product", count="n")
+    result = run_quickly(frame, cost=LOAN_PRICES, group="product", count="n")
     assert by_name(lead(result))["product card"]["evidence"] == "confirmed_below"
     assert result["assessment"]["status"] == "problems"
 
 
 def test_a_pocket_of_small_loans_is_confirmed_beside_large_ones(loans):
     frame = loans.assign(branch=loans.index % 2)
-    found = lead(run(frame, cost=LOAN_PRICES, group="branch", discover=["product"]))
+    found = lead(run_quickly(frame, cost=LOAN_PRICES, group="branch", discover=["product"]))
     [pocket] = found["discovered"]
     assert [condition["value"] for condition in pocket["conditions"]] == ["card"]
     assert 1.5 * pocket["gain"] < pocket["gain_low"] < pocket["gain_high"] < 0.5 * pocket["gain"]

@@ -3,6 +3,7 @@
 from functools import cache
 
 import pandas as pd
+import polars as pl
 
 import audit
 
@@ -11,6 +12,11 @@ CELLS = [(1, 1), (0, 1), (1, 0), (0, 0)]  # label and decision of TP, FP, FN, TN
 
 def run(data, **options):
     return audit.run(data, **options).to_dict()
+
+
+def run_quickly(frame, **options):
+    """On Polars, which takes a third of DuckDB's time. For tests of what follows from the sums."""
+    return run(pl.from_pandas(frame), **options)
 
 
 @cache
@@ -29,7 +35,7 @@ def decided(**groups):
 
 
 def run_counts(groups, cost="1,1", **options):
-    return run(decided(**groups), cost=cost, count="n", group="g", **options)
+    return run_quickly(decided(**groups), cost=cost, count="n", group="g", **options)
 
 
 def lead(result):

@@ -2,7 +2,7 @@
 
 import json
 
-import numpy as np
+import polars as pl
 import pytest
 
 import audit
@@ -14,7 +14,7 @@ GOOD, BETTER, BAD = (300, 100, 100, 500), (390, 10, 10, 590), (100, 250, 300, 35
 
 
 def counted(groups, cost="1,1", **options):
-    return audit.run(decided(**groups), cost=cost, count="n", group="g", **options)
+    return audit.run(pl.from_pandas(decided(**groups)), cost=cost, count="n", group="g", **options)
 
 
 def test_each_kind_of_change():
@@ -39,8 +39,9 @@ def test_a_shift_in_the_cases_is_told_from_one_in_the_model():
 @pytest.mark.parametrize("options", [{}, {"weight": "w"}])
 def test_the_earlier_counts_are_priced_at_today_s_costs(options):
     options = {"threshold": 0.2, "group": "channel", **options}
-    then = audit.run(population(2000), cost="1,2", **options)
-    result = audit.run(population(2000), cost="tp=1,fp=3,fn=9", previous=then, **options).to_dict()
+    frame = pl.from_pandas(population(2000))
+    then = audit.run(frame, cost="1,2", **options)
+    result = audit.run(frame, cost="tp=1,fp=3,fn=9", previous=then, **options).to_dict()
     for change, subgroup in zip(
         result["changes"]["subgroups"], lead(result)["subgroups"], strict=True
     ):
@@ -77,10 +78,10 @@ def test_a_pdf_of_format_1_serves(tmp_path):
     ],
 )
 def test_what_can_t_be_compared_is_refused(then, now, cause):
-    usual = {"cost": "1,4", "group": "sex"}
-    earlier = audit.run(population(400), **usual | then)
+    usual, frame = {"cost": "1,4", "group": "sex"}, pl.from_pandas(population(400))
+    earlier = audit.run(frame, **usual | then)
     with pytest.raises(audit.AuditError, match=cause):
-        audit.run(population(400), previous=earlier, **usual | now)
+        audit.run(frame, previous=earlier, **usual | now)
 
 
 def test_a_limit_on_changes_needs_an_earlier_audit():
@@ -89,7 +90,7 @@ def test_a_limit_on_changes_needs_an_earlier_audit():
 
 
 def test_an_axis_that_gives_the_outcome_has_no_part_in_the_changes():
-    frame = decided(a=GOOD, b=GOOD).assign(grade=lambda f: np.where(f.label, "high", "none"))
+    frame = pl.from_pandas(decided(a=GOOD, b=GOOD)).with_columns(grade=1 + 2 * pl.col("label"))
     options = {"cost": "1,1", "count": "n", "group": ["g", "grade"]}
     then = audit.run(frame, **options)
     result = audit.run(frame, previous=then, policy={"max_worse": 0}, **options).to_dict()

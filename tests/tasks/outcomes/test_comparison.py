@@ -107,7 +107,7 @@ def test_the_cheapest_model_need_not_be_the_safest():
 
 def decisions(*rows, cost="1,1"):
     """Each row is a group, a label, the old and the new model's decision, and a count."""
-    data = pd.DataFrame(rows, columns=["g", "label", "old", "new", "n"])
+    data = pl.DataFrame(rows, schema=["g", "label", "old", "new", "n"], orient="row")
     return compare(data, cost, decision=["old", "new"], count="n", group="g")
 
 
@@ -148,7 +148,7 @@ def test_one_model_that_runs_the_wrong_way_is_a_finding():
 
 @pytest.mark.parametrize("options", [{}, {"cost": ["1,4", "2,1"]}, {"policy": {"min_gain": 0}}])
 def test_a_comparison_says_which_settings_it_does_not_apply(rows, options):
-    result = compare(rows, score=["score", "sharp"], group="reading", **options)
+    result = compare(pl.from_pandas(rows), score=["score", "sharp"], group="reading", **options)
     assert ("not_applied" in codes(result)) == bool(options)
 
 

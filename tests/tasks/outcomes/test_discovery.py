@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -16,7 +17,7 @@ from audit.errors import AuditError
 from audit.limits import MAX_SEARCHED_COLUMNS
 from audit.tasks.outcomes.pockets import search_sample
 from audit.tasks.outcomes.pockets.conditions import SearchColumn
-from tests.tasks.outcomes.tables import cells, lead, run
+from tests.tasks.outcomes.tables import cells, lead, run, run_quickly
 
 OPTIONS = {"cost": "1,4", "threshold": 0.2, "group": "sex", "discover": "all"}
 PLANTED = [("region", "=", "east"), ("age", ">=", 60)]
@@ -46,6 +47,15 @@ def searched(table, **options):
     return lead(run(table, **OPTIONS | options))
 
 
+def searched_quickly(table, **options):
+    return lead(run_quickly(table, **OPTIONS | options))
+
+
+@cache
+def plain_search():
+    return run(cases(), **OPTIONS)
+
+
 def conditions(pocket):
     return [(c["column"], c["op"], c["value"]) for c in pocket["conditions"]]
 
@@ -59,8 +69,7 @@ def inside(table):
 
 
 def test_a_planted_pocket_is_named_and_counted_on_the_test_rows():
-    table = cases()
-    result = run(table, **OPTIONS)
+    table, result = cases(), plain_search()
     [pocket] = lead(result)["discovered"]
     rows = table[inside(table) & (table.split == "test")]
     flagged, positive = rows.score >= 0.2, rows.label == 1
@@ -73,12 +82,12 @@ def test_a_planted_pocket_is_named_and_counted_on_the_test_rows():
 
 
 def test_nothing_is_reported_where_nothing_is_planted():
-    assert searched(cases(where="age < 0"))["discovered"] == []
+    assert searched_quickly(cases(where="age < 0"))["discovered"] == []
 
 
 def test_a_strong_pocket_does_not_hide_another():
     both = "(region == 'east' and age >= 60) or (region == 'west' and tariff == 40)"
-    found = map(conditions, searched(cases(where=both))["discovered"])
+    found = map(conditions, searched_quickly(cases(where=both))["discovered"])
     assert [[column for column, *_ in each] for each in found] == [
         ["region", "tariff"],
         ["region", "age"],
@@ -86,7 +95,7 @@ def test_a_strong_pocket_does_not_hide_another():
 
 
 def test_false_alarms_make_a_pocket_too():
-    [pocket] = searched(cases(12_000, rate=0.01))["discovered"]
+    [pocket] = searched_quickly(cases(12_000, rate=0.01))["discovered"]
     assert (conditions(pocket), pocket["reasons"]) == (PLANTED, ["false_alarms"])
 
 
@@ -116,7 +125,7 @@ def unequal_cases():
 def test_a_pocket_has_the_figures_of_a_subgroup_of_the_same_cases(options):
     table = unequal_cases().drop(columns="split" if "holdout" in options else [])
     found = searched(table, discover=["age", "region"], **options)["discovered"][0]
-    named = searched(table, discover=[], group="planted", **options)["subgroups"][0]
+    named = searched_quickly(table, discover=[], group="planted", **options)["subgroups"][0]
     assert conditions(found) == PLANTED
     for figure in ["n", "tp", "fp", "people", "sums", "gain"]:
         assert found[figure] == named[figure], figure
@@ -132,7 +141,7 @@ def test_with_a_capacity_a_pocket_is_where_the_wrong_cases_are_reviewed(options)
     table["label"] = table.label.mask(inside(table), backwards.astype(int))
     options = options | {"capacity": 0.2, "threshold": None}
     found = searched(table, discover=["age", "region"], **options)["discovered"][0]
-    named = searched(table, discover=[], group="planted", **options)["subgroups"][0]
+    named = searched_quickly(table, discover=[], group="planted", **options)["subgroups"][0]
     assert conditions(found) == PLANTED
     assert found["gain"] == named["gain"]
     assert found["gain_high"] == pytest.approx(
@@ -142,7 +151,7 @@ def test_with_a_capacity_a_pocket_is_where_the_wrong_cases_are_reviewed(options)
 
 def test_without_validation_rows_one_half_chooses_and_the_other_judges():
     table = cases().drop(columns="split")
-    halves, held = searched(table), searched(table, holdout=0.5)
+    halves, held = searched(table), searched_quickly(table, holdout=0.5)
     assert halves["overall"]["n"] == len(table)
     assert halves["search"] == held["search"] | {"chosen_on": "half"}
     assert halves["search"]["searched"] + held["overall"]["n"] == len(table)
@@ -163,7 +172,7 @@ def test_no_test_label_changes_a_chosen_pocket(seed, rate, options):
     table = cases(1500).assign(w=np.resize([1, 2, 3], 1500))
     others = (np.random.default_rng(seed).random(len(table)) < rate).astype(int)
     changed = table.assign(label=table.label.mask(table.split == "test", others))
-    before, after = (searched(each, threshold=None, **options) for each in (table, changed))
+    before, after = (searched_quickly(each, threshold=None, **options) for each in (table, changed))
     assert chosen(before) == chosen(after) != []
     assert before["search"]["columns"] == after["search"]["columns"]
 
@@ -192,7 +201,7 @@ def test_spellings_that_only_the_test_rows_have_are_counted():
     table = cases()
     is_odd = (table.split == "test") & (table.index % 3 == 0)
     odd = table.assign(region=table.region.mask(is_odd, " " + table.region.str.upper()))
-    assert searched(odd)["discovered"] == searched(table)["discovered"]
+    assert searched(odd)["discovered"] == lead(plain_search())["discovered"]
 
 
 def test_missing_numbers_are_a_value_and_unreadable_ones_are_not():
@@ -202,6 +211,16 @@ def test_missing_numbers_are_a_value_and_unreadable_ones_are_not():
     [pocket] = searched(table.assign(income=written))["discovered"]
     assert conditions(pocket) == [("income", "=", "(missing)")]
     assert pocket["n"] == (missing & (table.split == "test")).sum()
+
+
+@pytest.mark.parametrize("engine", [pd.DataFrame, pl.from_pandas])
+def test_minus_zero_is_searched_and_counted_as_zero(engine):
+    table = cases(2000, where="tariff == 10")
+    zero = np.where(table.index % 4 < 2, -0.0, 0.0)
+    table["change"] = np.where(table.tariff == 10, zero, table.tariff - 30.5)
+    pocket = searched(engine(table), discover="change")["search"]["chosen"][0]
+    assert conditions(pocket) == [("change", "=", "0")]
+    assert pocket["n"] == ((table.tariff == 10) & (table.split == "test")).sum()
 
 
 def test_all_leaves_out_outputs_copies_ids_and_free_text():
@@ -227,25 +246,28 @@ def test_all_leaves_out_outputs_copies_ids_and_free_text():
 
 def test_a_column_that_is_named_is_searched_whatever_it_looks_like():
     table = cases().rename(columns={"age": "credit_score"})
-    search = searched(table, discover=["all", "Credit_Score"])["search"]
+    search = searched_quickly(table, discover=["all", "Credit_Score"])["search"]
     assert conditions(search["chosen"][0])[1] == ("credit_score", ">=", 60)
 
 
 def test_a_loss_that_a_subgroup_tells_is_not_told_again():
     table = cases(where="region == 'east'")
-    assert [conditions(p) for p in searched(table)["discovered"]] == [[("region", "=", "east")]]
-    assert searched(table, group="region")["discovered"] == []
-    assert conditions(searched(cases(), group="region")["discovered"][0]) == PLANTED
+    assert [conditions(p) for p in searched_quickly(table)["discovered"]] == [
+        [("region", "=", "east")]
+    ]
+    assert searched_quickly(table, group="region")["discovered"] == []
+    assert conditions(searched_quickly(cases(), group="region")["discovered"][0]) == PLANTED
 
 
 def test_a_model_that_loses_everywhere_has_no_pockets():
-    structure = searched(cases(where="age > 0"))
+    structure = searched_quickly(cases(where="age > 0"))
     assert (structure["overall"]["evidence"], structure["discovered"]) == ("confirmed_below", [])
 
 
 def test_no_pocket_is_under_merge_below():
-    [pocket] = searched(cases())["discovered"]
-    sizes = [p["n"] for p in searched(cases(), merge_below=pocket["n"] + 1)["search"]["chosen"]]
+    [pocket] = lead(plain_search())["discovered"]
+    merged = searched_quickly(cases(), merge_below=pocket["n"] + 1)
+    sizes = [each["n"] for each in merged["search"]["chosen"]]
     assert min(sizes) > pocket["n"]
 
 
@@ -263,7 +285,7 @@ def test_cuts_are_round_deciles(values, cuts):
 
 
 def test_too_few_rows_to_search_is_said():
-    search = searched(cases(400), min_n=250)["search"]
+    search = searched_quickly(cases(400), min_n=250)["search"]
     assert (search["columns"], search["chosen"]) == ([], [])
     assert [each["column"] for each in search["passed_over"]] == FEATURES
 

@@ -1,5 +1,7 @@
 """Unequal errors, score quality and the assessment."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,15 @@ from sklearn.metrics import roc_auc_score
 from audit import AuditError
 from audit.stats import exact
 from tests.support import COMPAS, shared
-from tests.tasks.outcomes.tables import by_name, example, lead, printed, run, run_counts
+from tests.tasks.outcomes.tables import (
+    by_name,
+    example,
+    lead,
+    printed,
+    run,
+    run_counts,
+    run_quickly,
+)
 
 counts = st.sampled_from([0, 1, 2, 7, 40, 300, 5000, 200_000])
 
@@ -35,6 +45,11 @@ def test_billions_of_cases_are_tested_by_a_normal_curve():
     assert found == pytest.approx(0.05, abs=1e-3)
 
 
+@cache
+def compas():
+    return run(shared("data/compas/compas_counts.csv"), cost="1,4", **COMPAS)
+
+
 @pytest.mark.parametrize(
     ("data", "name", "expected"),
     [
@@ -45,9 +60,7 @@ def test_billions_of_cases_are_tested_by_a_normal_curve():
     ],
 )
 def test_the_worked_figures(data, name, expected):
-    result = example("1,4")
-    if data == "compas":
-        result = run(shared("data/compas/compas_counts.csv"), cost="1,4", **COMPAS)
+    result = compas() if data == "compas" else example("1,4")
     found = by_name(lead(result))[name]["unequal"]
     keys = ["wronged", "at_risk", "rate", "rest_rate", "excess"]
     assert (printed(map(found.get, keys), expected), found["confirmed"]) == (expected, True)
@@ -116,7 +129,7 @@ def two_axes():
 )
 def test_only_protected_axes_count_once_one_is_named(protected, answer, outcome):
     options = {"protected": protected, "policy": {"max_error_ratio": 1.5}}
-    result = run(two_axes(), cost="1,1", count="n", **options)
+    result = run_quickly(two_axes(), cost="1,1", count="n", **options)
     assert (result["assessment"]["answers"]["errors"], result["policy"]["outcome"]) == (
         answer,
         outcome,
@@ -208,12 +221,13 @@ def test_the_auc_is_near_that_of_the_rows_and_exact_with_few_scores(kind, lower)
     frame = pd.DataFrame({"label": label, "score": SCORES[kind](random.normal(1.2 * label))})
     expected = roc_auc_score(label, -frame.score if lower else frame.score)
     options = {"cost": "1,4", "threshold": frame.score.median(), "lower_is_flagged": lower}
-    found = lead(run(frame, **options))["overall"]
+    found = lead(run_quickly(frame, **options))["overall"]
     is_exact = frame.score.nunique() <= 200
     assert found["auc"] == pytest.approx(expected, abs=1e-10 if is_exact else 0.003)
     assert found["auc_low"] < expected < found["auc_high"] < found["auc_low"] + 0.02
     assert found["mean_score"] == pytest.approx(frame.score.mean())
-    assert lead(run(frame.sort_values("score"), **options))["overall"] == found
+    again = run if lower else run_quickly  # so that each kind of score meets both engines
+    assert lead(again(frame.sort_values("score"), **options))["overall"] == found
 
 
 def test_scores_that_run_too_low_and_scores_that_say_nothing():
@@ -222,7 +236,7 @@ def test_scores_that_run_too_low_and_scores_that_say_nothing():
     score = np.select([kind == "low", kind == "noise"], [chance / 2, chance[::-1]], chance)
     frame = pd.DataFrame({"label": random.rand(9000) < chance, "score": score, "kind": kind})
     for data, lower in [(frame, False), (frame.assign(score=1 - score), True)]:
-        found = lead(run(data, cost="1,4", lower_is_flagged=lower))["subgroups"]
+        found = lead(run_quickly(data, cost="1,4", lower_is_flagged=lower))["subgroups"]
         assert [(s["ranking"], s["calibration"]["miscalibrated"]) for s in found] == [
             ("good", False),
             ("good", True),

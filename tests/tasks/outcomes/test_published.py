@@ -1,6 +1,7 @@
 """Figures that others have published for their own data."""
 
 import pandas as pd
+import polars as pl
 import pytest
 
 from tests.support import COMPAS, shared
@@ -29,7 +30,9 @@ def test_propublicas_tables(path, options):
 
 def test_gain_is_the_net_benefit_of_dcurves():
     curve = pd.read_csv(shared("data/dcurves/net_benefit.csv"))
-    patients = shared("data/dcurves/df_binary.csv")
+    patients = pl.read_csv(
+        shared("data/dcurves/df_binary.csv"), columns=["cancer", "famhistory", "dead"]
+    )
     options = {"label": "cancer", "decision": "famhistory", "group": "dead"}
     costs = [f"{t:.2f},{1 - t:.2f}" for t in curve.threshold]
     gains = [

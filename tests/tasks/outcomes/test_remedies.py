@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from audit import AuditError
 from tests.support import shared
-from tests.tasks.outcomes.tables import by_name, cells, lead, run
+from tests.tasks.outcomes.tables import by_name, cells, lead, run, run_quickly
 
 
 def population(n=12_000, seed=0, useless=False):
@@ -82,7 +82,7 @@ def test_a_channel_where_the_score_says_nothing_gets_its_baseline(options, engin
 def test_scores_that_run_too_low_in_one_channel_get_a_threshold_of_their_own():
     frame = population(30_000)
     frame.loc[frame.channel == "web", "score"] /= 4
-    [own] = worthwhile(frame, threshold=0.11, cost="1,8")[1]["subgroups"]
+    [own] = worthwhile(pl.from_pandas(frame), threshold=0.11, cost="1,8")[1]["subgroups"]
     assert (own["group"], own["rule"], own["threshold"]) == (
         "web",
         "threshold",
@@ -95,7 +95,7 @@ def test_scores_that_run_too_low_in_one_channel_get_a_threshold_of_their_own():
     [{"protected": "channel"}, {"protected": "sex", "group": "sex", "cross": "sex,channel"}],
 )
 def test_no_override_is_recommended_by_a_protected_column(options):
-    overrides = worthwhile(population(useless=True), threshold=0.2, **options)[1:]
+    overrides = worthwhile(pl.from_pandas(population(useless=True)), threshold=0.2, **options)[1:]
     assert [(r["protected"], r["recommended"]) for r in overrides] == [(True, False)]
 
 
@@ -115,7 +115,9 @@ def test_without_validation_rows_one_half_chooses_and_the_other_prices(options):
     )
     assert 5700 < override["disputes"]["n"] < 6300
     assert (
-        remedies(frame.assign(split="test"), threshold=0.2, group="channel", **options)
+        remedies(
+            pl.from_pandas(frame.assign(split="test")), threshold=0.2, group="channel", **options
+        )
         == result["remedies"]
     )
 
@@ -124,7 +126,7 @@ def test_without_validation_rows_one_half_chooses_and_the_other_prices(options):
 @given(st.integers(0, 1000), st.sampled_from([*UNEQUAL, {"capacity": 0.2, "threshold": None}]))
 def test_no_test_label_changes_what_was_chosen(seed, options):
     def chosen(frame):
-        found = remedies(frame, **{"threshold": 0.35} | options)
+        found = remedies(pl.from_pandas(frame), **{"threshold": 0.35} | options)
         return {(r["kind"], r["threshold"], *map(str, r["subgroups"])) for r in found}
 
     frame = population(4000, seed, useless=True)
@@ -150,7 +152,9 @@ def test_given_decisions_are_audited_and_the_score_serves_the_remedy():
 
 
 def test_fine_candidates_are_at_most_200_and_never_dearer_on_validation_rows():
-    plain, fine = (lead(run(population(), cost="1,8", candidates=c)) for c in (None, "fine"))
+    plain, fine = (
+        lead(run_quickly(population(), cost="1,8", candidates=c)) for c in (None, "fine")
+    )
     assert (plain["threshold"]["value"], len(plain["sweep"])) == (0.15, 10)
     assert 100 < len(fine["sweep"]) <= 200
     assert fine["threshold"]["value"] == pytest.approx(1 / 9, abs=0.02)
@@ -188,7 +192,6 @@ def test_a_capacity_bounds_the_threshold_and_sets_the_baseline():
 def test_without_validation_rows_a_capacity_is_filled_by_the_scores_alone(capacity, flagged):
     frame = pd.DataFrame({"label": [0, 1] * 5, "score": range(10, 110, 10)})
     for lower in (False, True):
-        tp, fp, *_ = cells(
-            lead(run(frame, cost="1,4", capacity=capacity, lower_is_flagged=lower))["overall"]
-        )
+        result = run_quickly(frame, cost="1,4", capacity=capacity, lower_is_flagged=lower)
+        tp, fp, *_ = cells(lead(result)["overall"])
         assert tp + fp == flagged

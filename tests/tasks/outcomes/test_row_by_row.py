@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support import EXAMPLE
 from tests.tasks.outcomes import slow
 from tests.tasks.outcomes.slow import Row, Slow
-from tests.tasks.outcomes.tables import by_name, example, lead, run
+from tests.tasks.outcomes.tables import by_name, example, lead, run, run_quickly
 
 CANDIDATES = [0.1, 0.25, 0.3, 0.5, 0.75, 0.9]
 SCORES = [0.0, 0.2, 0.45, 0.6, 1.0, *CANDIDATES]  # many fall exactly on a threshold
@@ -60,8 +60,9 @@ def spread(gains):
 @settings(max_examples=25)
 @given(tables(), prices(), st.booleans(), st.sampled_from([1, 8, 25]))
 def test_every_figure(rows, prices, lower_is_flagged, min_n):
+    engine = run if min_n == 25 else run_quickly
     found = lead(
-        run(
+        engine(
             pd.DataFrame(rows),
             cost={cell: float(price) for cell, price in prices.items()},
             group=["a", "b"],
@@ -129,10 +130,10 @@ def test_every_figure(rows, prices, lower_is_flagged, min_n):
 @given(tables())
 def test_row_order_axis_order_counts_and_train_rows_change_nothing(rows):
     options = {"cost": ["1,3", "2,1"], "min_n": 5}
-    plain = run(pd.DataFrame(rows), group=["a", "b"], **options)
+    plain = run_quickly(pd.DataFrame(rows), group=["a", "b"], **options)
     used = pd.DataFrame([row for row in reversed(rows) if row.split != "train"])
     tallied = used.value_counts().reset_index()
-    other = run(tallied, group=["b", "a"], count="count", **options)
+    other = run_quickly(tallied, group=["b", "a"], count="count", **options)
     for one, two in zip(plain["structures"], other["structures"], strict=True):
         assert by_name(one) == by_name(two)
         assert one | {"subgroups": 0} == two | {"subgroups": 0, "axes": two["axes"][::-1]}
@@ -143,7 +144,7 @@ def test_row_order_axis_order_counts_and_train_rows_change_nothing(rows):
 @given(tables())
 def test_test_labels_move_no_threshold(rows):
     def thresholds(rows):
-        found = lead(run(pd.DataFrame(rows), cost="1,2", group=["a", "b"]))
+        found = lead(run_quickly(pd.DataFrame(rows), cost="1,2", group=["a", "b"]))
         own = [subgroup["own_threshold"] for subgroup in found["subgroups"]]
         return found["threshold"]["value"], own, [s["threshold"] for s in found["sensitivity"]]
 

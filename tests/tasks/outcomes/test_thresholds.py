@@ -8,7 +8,7 @@ from audit.settings.option_syntax import parse_cost
 from audit.stats.grids import ScoreRange
 from audit.tasks.outcomes.thresholds import ThresholdRule
 from tests.support import EXAMPLE
-from tests.tasks.outcomes.tables import cells, codes, example, lead, run
+from tests.tasks.outcomes.tables import cells, codes, example, lead, run, run_quickly
 
 TENTHS = [0.05, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95]
 
@@ -90,7 +90,9 @@ def test_test_scores_do_not_shape_the_grid():
 
 def test_sensitivity_follows_the_source():
     def thresholds(data, **options):
-        return [p["threshold"] for p in lead(run(data, cost="1,1", **options))["sensitivity"]]
+        return [
+            p["threshold"] for p in lead(run_quickly(data, cost="1,1", **options))["sensitivity"]
+        ]
 
     assert thresholds(CHANCES) == [8 / 9, 4 / 5, 2 / 3, 1 / 2, 1 / 3, 1 / 5, 1 / 9]
     assert thresholds(APART, threshold=0.4) == [0.4] * 7
@@ -128,7 +130,7 @@ def test_default_candidates(options, expected):
     ids=["inside", "first", "last", "flags nobody", "fixed"],
 )
 def test_a_choice_at_the_edge_is_a_finding(data, options, at_edge):
-    result = run(data, **{"cost": "1,4"} | options)
+    result = run_quickly(data, **{"cost": "1,4"} | options)
     assert ("threshold_at_edge" in codes(result)) == at_edge
     assert lead(result)["threshold"]["at_edge"] == at_edge
 
@@ -143,10 +145,10 @@ def test_a_choice_at_the_edge_is_a_finding(data, options, at_edge):
     ],
 )
 def test_the_candidates_to_try_find_what_the_grid_hid(data, cost):
-    first = lead(run(data, cost=cost))
+    first = lead(run_quickly(data, cost=cost))
     advice = first["threshold"]["try_candidates"]
     assert first["overall"]["cost"] > 0
-    assert lead(run(data, cost=cost, candidates=advice))["overall"]["cost"] == 0
+    assert lead(run_quickly(data, cost=cost, candidates=advice))["overall"]["cost"] == 0
 
 
 def test_no_candidates_are_advised_where_none_could_differ():
