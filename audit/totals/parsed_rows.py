@@ -1,7 +1,7 @@
 """A table's rows in the plan's terms: numbers read, prices worked out, and faults marked."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -53,6 +53,15 @@ def garbled(column: str) -> nw.Expr:
 
 def bad_band(column: str) -> nw.Expr:
     return number(column).is_null() & ~is_empty(column)
+
+
+def without_minus_zero(table: Table, rows: Frame, columns: Iterable[str | None]) -> Frame:
+    """These columns with -0.0 as 0.0. An engine groups the two together, but spells them apart."""
+    floats = {c: nw.col(c) for c in columns if c and table.types[c].is_float()}
+    plain = {
+        c: nw.when(value == 0).then(value.abs()).otherwise(value) for c, value in floats.items()
+    }
+    return rows.with_columns(**plain) if plain else rows
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,9 @@ class ParsedRows:
         layout, table = self.layout, self.layout.table
         needs_rows = self.numbered or (self.aside and not layout.id)
         frame = table.with_row_numbers() if needs_rows else table.frame
+        groups = [layout.column(part.column) for part in self.parts if not part.edges]
+        keys = [*groups, layout.label, *layout.decisions, layout.id]
+        frame = without_minus_zero(table, frame, keys)
         bands = [layout.column(part.column) for part in self.parts if part.edges]
         numeric = [*layout.scores, *bands, layout.count, layout.weight, *layout.prices.values()]
         numeric += [layout.selected, layout.truth, *(c for axis in layout.chances for c in axis)]
@@ -156,7 +168,7 @@ class ParsedRows:
         layout = self.layout
         yield from ((f"g{index}", self.part(part)) for index, part in enumerate(self.parts))
         if layout.label:
-            yield "label", self._key(layout.label)
+            yield "label", nw.col(layout.label)
         if layout.truth:
             yield "truth", number(layout.truth)
         yield "rows", nw.lit(1, nw.Int64)
@@ -165,7 +177,7 @@ class ParsedRows:
                 unscored = nw.when(garbled(column)).then(UNREADABLE).otherwise(ABSENT)
                 yield f"s{model}", number(column)
                 yield f"u{model}", nw.when(number(column).is_null()).then(unscored).otherwise(0)
-        yield from ((f"d{i}", self._key(c)) for i, c in enumerate(layout.decisions) if c)
+        yield from ((f"d{i}", nw.col(c)) for i, c in enumerate(layout.decisions) if c)
         yield from ((f"q_{c}", chance(layout.table, c)) for axis in layout.chances for c in axis)
         if layout.split:
             yield "split", nw.col(layout.split)
@@ -269,16 +281,10 @@ class ParsedRows:
         selected = self.layout.selected
         return (number(selected) > number(count)).fill_null(False) if selected else nw.lit(False)
 
-    def _key(self, column: str) -> nw.Expr:
-        """The column with -0.0 as 0.0. An engine groups them together, but spells them apart."""
-        value = nw.col(column)
-        is_float = self.layout.table.types[column].is_float()
-        return nw.when(value == 0).then(value.abs()).otherwise(value) if is_float else value
-
     def part(self, part: PlannedColumn) -> nw.Expr:
         column = self.layout.column(part.column)
         if not part.edges:
-            return self._key(column)
+            return nw.col(column)
         edges = self.layout.as_stored(column, list(map(float, part.edges))).tolist()
         unbanded = nw.when(bad_band(column)).then(UNREADABLE).otherwise(ABSENT)
         bands = edges_passed(number(column), edges)

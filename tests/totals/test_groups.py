@@ -4,6 +4,7 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import audit
@@ -53,6 +54,11 @@ def test_minus_zero_is_zero(kind, more):
     expected, found = (audit.run(f.assign(**others), **options).subgroups for f in (plain, signed))
     assert list(found.n) == [360, 240, 600]
     pd.testing.assert_frame_equal(found, expected)
+
+
+def test_minus_zero_is_no_other_person():
+    frame = pl.from_pandas(small().assign(person=[0.0, -0.0, *range(1, 9)]))
+    assert lead(run(frame, id="person"))["overall"]["people"] == 9
 
 
 def test_a_decision_saved_as_minus_zero_is_a_no(saved):

@@ -16,7 +16,7 @@ from audit.text import plural, quoted
 from audit.totals.column_layout import Layout, RowRules, name_of
 from audit.totals.counting import Counting
 from audit.totals.data_checks import refuse_values
-from audit.totals.parsed_rows import ParsedRows, is_empty
+from audit.totals.parsed_rows import ParsedRows, is_empty, without_minus_zero
 from audit.totals.plan import Draft
 from audit.totals.score_bins import Cuts
 
@@ -121,7 +121,8 @@ class Applications(Table):
     def _count_varying(self, column: str) -> int:
         """Returns how many applications have two values in the column."""
         if column not in self._varying:
-            rows = self._base.frame.filter(~is_empty(column))
+            rows = without_minus_zero(self._base, self._base.frame, [self.stages.key, column])
+            rows = rows.filter(~is_empty(column))
             rows = rows.select(key=trimmed(self.stages.key), value=plain_text(column))
             ends = rows.group_by("key").agg(low=nw.col("value").min(), high=nw.col("value").max())
             [(found,)] = self.fetch(ends.select(n=count_of(nw.col("low") != nw.col("high"))))
@@ -148,6 +149,7 @@ class Applications(Table):
             # One unfavourable stage settles it, even if another has no decision.
             all_passed = nw.when(nw.col("decided") == 1).then(nw.col(column))
             settled[column] = nw.coalesce(nw.col("failed"), all_passed)
-        rows = ParsedRows(self.stages.layout, (), None).read.select(**cells, **{key: trimmed(key)})
+        rows = without_minus_zero(base, ParsedRows(self.stages.layout, (), None).read, [key])
+        rows = rows.select(**cells, **{key: trimmed(key)})
         grouped = rows.group_by(key).agg(nw.col(name).min() for name in cells)
         return grouped.select(**({column: nw.col(column) for column in base.header} | settled))

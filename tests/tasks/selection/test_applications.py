@@ -111,3 +111,11 @@ def test_the_id_of_a_person_in_a_file_for_run_is_not_taken_for_an_application(tm
     with pytest.raises(audit.AuditError, match=r"names a person.*give --id on the command line"):
         audit.impact(stages(), config=config, **REJECTED | {"id": None})
     assert counts(audit.impact(stages(), config=config, **REJECTED)) == expected(stages())
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+def test_minus_zero_is_zero_at_any_stage(convert):
+    columns = {"key": [0.0, -0.0, 1, 1, 2, 2], "band": [0.0, 0.0, -0.0, 0.0, 1, 1]}
+    frame = convert(pd.DataFrame(columns | {"passed": [1, 1, 1, -0.0, 1, 1]}))
+    result = audit.impact(frame, decision="passed", flag_is="favourable", id="key", group="band")
+    assert counts(result) == {"0": (1, 2), "1": (1, 1)}
