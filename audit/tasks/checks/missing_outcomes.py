@@ -1,6 +1,5 @@
 """`missing_outcomes`: so many cases were left out as incomplete that the rest may mislead."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from audit.records.schema import Missing, Named, Statement
 from audit.stats.intervals import ALPHA, holm
 from audit.totals.confusion_tables import EVERYONE
 from audit.totals.count_arrays import Tally
+from audit.totals.count_columns import whole
 from audit.totals.subgroups import Subgroups
 
 MOST_MISSING = 0.1
@@ -50,7 +50,7 @@ def _count(
         lambda cell: cell.variant == model and cell.split == "test" and not meanings.is_used(cell)
     )
     ends = [part.bins(model, [threshold or 0.0], end) for end in ("low", "high")]
-    found: dict[int, Counter[str]] = defaultdict(Counter)
+    lost = {kind: np.zeros(subgroups.set_count) for kind in KINDS}
     for entry in np.flatnonzero(is_lost):
         cell = part.cells[part.found.cell_of[entry]]
         flag = None
@@ -62,13 +62,15 @@ def _count(
             kind = "positive" if meanings.classes[cell.label] else "negative"
         else:
             kind = "blank" if flag is None else "flagged" if flag else "cleared"
-        own = subgroups.places.get((cell.axis, cell.group))
-        for place in [own] * bool(own) + [EVERYONE] * (cell.axis == 0):
-            found[place or EVERYONE][kind] += int(part.found.amounts["n"][entry])
+        cases = part.found.amounts["n"][entry]  # which may be a fraction
+        if own := subgroups.places.get((cell.axis, cell.group)):
+            lost[kind][own] += cases
+        if cell.axis == 0:
+            lost[kind][EVERYONE] += cases
     names = [(None, None), *(name.key for name in subgroups.named)]
-    kept = tally.total("n", subgroups).sum(axis=1).astype(int).tolist()
+    sums = lost | {"kept": tally.total("n", subgroups).sum(axis=1)}
     return [
-        Missing(axis=axis, group=group, kept=kept[i], **{kind: found[i][kind] for kind in KINDS})
+        Missing(axis=axis, group=group, **{kind: int(whole(n[i])) for kind, n in sums.items()})
         for i, (axis, group) in enumerate(names)
     ]
 

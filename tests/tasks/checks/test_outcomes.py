@@ -90,6 +90,12 @@ def test_a_loss_that_missing_cases_made_is_not_claimed_even_once_explained(setti
     assert "missing cases of region north" in record.assessment.next_step
 
 
+def test_missing_fractions_of_cases_are_summed_before_they_are_rounded():
+    result = without_outcomes(ROW % 4 == 0, CASES[:1000].with_columns(n=0.6), count="n")
+    found = fired(result)["missing_outcomes"]
+    assert (found["n"], found["of"]) == pytest.approx((150, 600), abs=1)
+
+
 def test_a_verdict_that_no_missing_case_could_change_stands():
     cases = CASES.with_columns(label=pl.when(NORTH).then(1 - LABEL).otherwise(LABEL))
     result = without_outcomes(NORTH & (ROW % 100 < 14), cases)
