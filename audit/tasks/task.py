@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from audit.conclude.conclusion import Conclusion
+from audit.errors import AuditError
 from audit.inputs.open_inputs import Opened
 from audit.records.schema import AnyRecord, Approval, Data, Plan, PlannedModel, Provenance, Record
 from audit.settings.model import Settings
@@ -60,6 +61,13 @@ class Task(Generic[R]):
 
 def common_fields(job: Job, given: Opened, plan: Plan, data: Data, digest: str) -> dict[str, Any]:
     """Returns the fields that every kind of result has. `digest` is a hash of the counts."""
+    inputs = given.inputs()
+    if job.validation is not None and inputs[0].sha256 and inputs[0].sha256 == inputs[1].sha256:
+        chosen = "remedy" if job.settings.amount_prices else "threshold"
+        raise AuditError(
+            f"--validation holds the same rows as the data, and test rows never choose a {chosen}. "
+            "Give other rows, or use --holdout 0.5."
+        )
     check_stated(job.settings, given.tables[0], data)
     columns = {fold(part.column) for axis in plan.axes for part in axis}
     columns |= {fold(part.column) for part in (*plan.strata, *plan.controls)}
@@ -80,7 +88,7 @@ def common_fields(job: Job, given: Opened, plan: Plan, data: Data, digest: str) 
             method=job.method.version,
             settings=job.settings.model_dump(mode="json"),
             plan=plan,
-            inputs=given.inputs(),
+            inputs=inputs,
             counts_sha256=digest,
         ),
     }

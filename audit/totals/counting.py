@@ -37,6 +37,11 @@ class Counting:
     plan: Plan
 
     def __init__(self, tables: Sequence[Table], draft: Draft, row_rules: RowRules) -> None:
+        if row_rules.holdout and len(tables) > 1:
+            raise AuditError(
+                "--holdout and --validation both give validation rows. Keep one; "
+                "`audit init` puts holdout in audit.toml."
+            )
         self._draft, self._row_rules = draft, row_rules
         plans = [draft.plan, draft.plan.model_copy(update={"date": None})]
         self._layouts = [Layout(*pair, row_rules) for pair in zip(tables, plans, strict=False)]

@@ -39,6 +39,7 @@ def spoiled(column, value):
         (HOMES.assign(label=HOMES.index % 2), {}, "only 0 and 1.*--cost 1,4"),
         (HOMES.head(4), {}, "under 5 test cases"),
         (HOMES.assign(w=0), {"weight": "w"}, "no cases of any weight"),
+        (HOMES, {"holdout": 0.5, "validation": BANDED}, "--holdout and --validation both give"),
         (HOMES, {"cost": "over=1"}, "needs over and under"),
         (HOMES, {"cost": "over=0,under=1"}, "above 0"),
         (HOMES, {"cost": "over=w,under=1"}, "not a finite number"),
@@ -127,6 +128,12 @@ def test_true_amounts_in_a_second_table_and_a_validation_file():
     other = homes(400, seed=1)
     remedy = lead(run(HOMES, validation=other.assign(score=other.score / 2)))["remedy"]
     assert (remedy["chosen_on"], remedy["value"]) == ("validation", pytest.approx(2, rel=0.1))
+
+
+def test_a_copy_of_the_data_is_no_validation_file(saved):
+    data, copy = (saved(HOMES.to_csv(index=False), name) for name in ("homes.csv", "copy.csv"))
+    with pytest.raises(audit.AuditError, match=r"same rows as the data.* never choose a remedy"):
+        run(data, validation=copy)
 
 
 @pytest.mark.parametrize("asks", [False, True])
