@@ -194,6 +194,8 @@ class Regressions:
         sample, values = self._rows.sample, control.values
         if not self._is_share:
             mean = sample.y / sample.n
+            if control.is_missing is not None and control.is_missing.mean() < 0.5:
+                values, mean = values[control.is_missing == 0], mean[control.is_missing == 0]
             is_flat = control.categories or not (np.ptp(values) and np.ptp(mean))
             return not is_flat and bool(np.corrcoef(values, mean)[0, 1] ** 2 > 1 - 1e-4)
         adverse, spared = sample.y > 0, sample.y < sample.n

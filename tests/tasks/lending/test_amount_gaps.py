@@ -90,9 +90,11 @@ def test_many_missing_amounts_put_the_data_in_doubt():
         ({"within": "term"}, "Use --control"),
         ({"policy": {"min_impact_ratio": 0.8}}, "min_impact_ratio"),
         ({"control": "double"}, "restates the amount"),
+        ({"control": "gappy"}, "restates the amount"),
         ({"amount": None, "high_is": "adverse"}, "Name it with --amount"),
     ],
 )
 def test_what_does_not_suit_amounts_is_refused(options, said):
+    frame = DATA.assign(double=2 * DATA.rate, gappy=DATA.rate.mask(DATA.index == 3))
     with pytest.raises(audit.AuditError, match=said):
-        audit.impact(DATA.assign(double=2 * DATA.rate), **RATE | options)
+        audit.impact(pl.from_pandas(frame), **RATE | options)
