@@ -13,6 +13,7 @@ from audit.records.schema import (
     AmountChanges,
     AmountFigures,
     AmountStructure,
+    AmountSubgroup,
     AmountSubgroupChange,
     Keyed,
 )
@@ -58,11 +59,9 @@ def as_approved(record: AmountAudit) -> AmountAudit:
     since, lead = record.since_approval, record.lead
     assert since
     subgroups = (
-        lead.subgroups[0].model_copy(
-            update={**dict(only_key(s)), **dict(s.before), "counted": True}
-        )
+        AmountSubgroup(**dict(only_key(s)), **dict(s.before), counted=True, protected=False)
         for s in since.subgroups
-        if s.before and lead.subgroups
+        if s.before
     )
     lead = lead.model_copy(update={"overall": since.overall.before, "subgroups": tuple(subgroups)})
     return record.model_copy(update={"structures": (lead,)})

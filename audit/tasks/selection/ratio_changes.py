@@ -5,7 +5,14 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import scipy
 
-from audit.records.schema import Impact, Keyed, RatioChange, RatioChanges, Selected
+from audit.records.schema import (
+    CountedSelection,
+    Impact,
+    Keyed,
+    RatioChange,
+    RatioChanges,
+    Selected,
+)
 from audit.records.schema.subgroup_keys import fields, identity, only_key
 from audit.settings.model import Settings
 from audit.stats.change_points import ratio_fall
@@ -34,9 +41,8 @@ def again(stored: RatioChanges, now: Impact) -> RatioChanges:
 
 def as_approved(record: Impact) -> Impact:
     assert record.since_approval
-    any_group = record.subgroups[0]  # only its name and its counts are read
-    subgroups = (
-        any_group.model_copy(update=dict(only_key(each)) | dict(each.before))
+    subgroups = (  # only their names and their counts are read
+        CountedSelection(**dict(only_key(each)), **dict(each.before))
         for each in record.since_approval.subgroups
         if each.before
     )

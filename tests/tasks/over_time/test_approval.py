@@ -1,7 +1,7 @@
 """The last signed approval is carried forward, so that a slow decline is seen."""
 
 import numpy as np
-import pandas as pd
+import polars as pl
 import pytest
 
 import audit
@@ -18,7 +18,7 @@ def cases(dead_share):
     random, n = np.random.RandomState(0), 3000
     score, channel = random.beta(1, 2.5, n).round(3), random.choice(["shop", "web"], n)
     label, is_dead = random.rand(n) < score, (random.rand(n) < dead_share) & (channel == "web")
-    return pd.DataFrame({"label": label * 1, "score": score * ~is_dead, "channel": channel})
+    return pl.DataFrame({"label": label * 1, "score": score * ~is_dead, "channel": channel})
 
 
 @pytest.fixture
@@ -64,6 +64,13 @@ def test_conditions_are_a_caution_even_where_nothing_changed(sign):
 def test_a_report_that_was_sent_back_is_no_approval(sign):
     signed = sign(audit.run(cases(0), **RUN), "send-back")
     assert audit.run(cases(0), **RUN, previous=signed).to_dict()["approval"] is None
+
+
+def test_an_approval_outlasts_a_report_with_no_known_group(sign):
+    signed = sign(audit.impact(cases(0), **IMPACT), "conditions", "--conditions", "Check by hand")
+    blank = audit.impact(cases(0).with_columns(channel=pl.lit("")), **IMPACT, previous=signed)
+    since = audit.impact(cases(0.25), **IMPACT, previous=blank).to_dict()["since_approval"]
+    assert [each["change"] for each in since["subgroups"]] == ["same", "worse"]
 
 
 def test_amounts_are_held_against_their_approval(sign, cli, tmp_path):
