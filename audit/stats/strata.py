@@ -31,17 +31,13 @@ def within(sums: StrataSums, comparisons: int) -> Within:
     """
     distance = abs(sums.own - sums.other)
     distance -= 0.5 if distance >= 0.5 else 0
-    p = (
-        2 * float(scipy.special.ndtr(-distance / math.sqrt(sums.variance)))
-        if sums.variance
-        else 1.0
-    )
+    z = distance / math.sqrt(sums.variance) if sums.variance else 0
+    p = 2 * float(scipy.special.ndtr(-z))
     value = sums.own / sums.other if sums.other else None
     low = high = None
     if value and sums.spread:
-        reach = math.exp(
-            scipy.special.ndtri(1 - ALPHA / 2) * math.sqrt(sums.spread / (sums.own * sums.other))
-        )
+        error = math.sqrt(sums.spread / (sums.own * sums.other))
+        reach = math.exp(scipy.special.ndtri(1 - ALPHA / 2) * error)
         low, high = value / reach, value * reach
     adjusted = min(1.0, p * comparisons)
     return Within(

@@ -40,9 +40,8 @@ def survey_counts(table: Table, column: str, written: Notation) -> CountColumn:
     signs = {"fractions": is_fraction.fill_null(False), "withheld": is_withheld(column)}
     signs["large"] = (number(column) > 1).fill_null(False)
     rows = written.apply(table, table.frame, column)
-    [(fractions, withheld, large)] = table.fetch(
-        rows.select(**{k: count_of(s) for k, s in signs.items()})
-    )
+    counts = {name: count_of(sign) for name, sign in signs.items()}
+    [(fractions, withheld, large)] = table.fetch(rows.select(**counts))
     is_rate = not large or RATE_NAME.search(table.header[column].lower())
     return CountColumn(bool(fractions), int(withheld or 0), bool(fractions and is_rate))
 

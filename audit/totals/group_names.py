@@ -76,7 +76,7 @@ class GroupNames:
             tally: Counter[str] = Counter()
             for raw, n in cases.items():
                 tally[pieces[raw][index]] += n
-            columns.append(_bands(part, tally) if part.edges else self._merged(part, tally))
+            columns.append(_bands(part, tally) if part.edges else self._merged(part.column, tally))
         ranked = {
             raw: [column[piece] for column, piece in zip(columns, pieces[raw], strict=True)]
             for raw in cases
@@ -86,7 +86,7 @@ class GroupNames:
             for raw in sorted(ranked, key=ranked.__getitem__)
         }
 
-    def _merged(self, part: PlannedColumn, tally: Counter[str]) -> dict[str, tuple[int, str]]:
+    def _merged(self, column: str, tally: Counter[str]) -> dict[str, tuple[int, str]]:
         spelled = {raw: raw.strip() for raw in tally}
         forms: dict[str, Counter[str]] = defaultdict(Counter)
         for raw, spelling in sorted(spelled.items()):
@@ -97,13 +97,9 @@ class GroupNames:
             names[key] = rank, name
             if len(forms[key]) > 1:
                 spellings = series([quoted(spelling) for spelling in forms[key]], 4)
-                said = (
-                    f"In column {quoted(part.column)}, {spellings} are one group, {quoted(name)}."
-                )
-                self.notes.append(Note(said, part.column, (name,)))
-        self.notes += _doubts(
-            part.column, {name: forms[k].total() for k, (_, name) in names.items()}
-        )
+                said = f"In column {quoted(column)}, {spellings} are one group, {quoted(name)}."
+                self.notes.append(Note(said, column, (name,)))
+        self.notes += _doubts(column, {name: forms[k].total() for k, (_, name) in names.items()})
         return {raw: names[fold(spelling or MISSING)] for raw, spelling in spelled.items()}
 
 
@@ -147,15 +143,13 @@ def standardize_groups(parsed: ParsedRows, cells: list[CountCell]) -> dict[tuple
         [not p.edges and layout.table.types[layout.column(p.column)].is_float() for p in axis]
         for axis in parsed.axes
     ] or [[False]]
-    return {
-        (axis, group): JOIN.join(
-            _float_text(piece) if is_float else piece
-            for piece, is_float in zip(
-                group.split(JOIN, len(floats[axis]) - 1), floats[axis], strict=True
-            )
-        )
-        for axis, group in {(cell.axis, cell.group) for cell in cells}
-    }
+
+    def standard(group: str, are_floats: list[bool]) -> str:
+        pieces = zip(group.split(JOIN, len(are_floats) - 1), are_floats, strict=True)
+        return JOIN.join(_float_text(piece) if is_float else piece for piece, is_float in pieces)
+
+    spelled = {(cell.axis, cell.group) for cell in cells}
+    return {(axis, group): standard(group, floats[axis]) for axis, group in spelled}
 
 
 def _float_text(raw: str) -> str:
@@ -165,8 +159,5 @@ def _float_text(raw: str) -> str:
 
 def _reading_order(key: str) -> tuple[bool, list[str], str]:
     """A natural sort key: 2 before 10, and the missing last."""
-    return (
-        key == MISSING,
-        [run.zfill(20) if run.isdigit() else run for run in re.split(r"(\d+)", key)],
-        key,
-    )
+    runs = [run.zfill(20) if run.isdigit() else run for run in re.split(r"(\d+)", key)]
+    return key == MISSING, runs, key

@@ -30,11 +30,10 @@ class Subgroups:
             groups = [values for place, values in self._distinct if place == index]
             shown = joined(values[:1] if set(values) == {POOL} else values for values in groups)
             for values, group in zip(groups, shown, strict=True):
-                parts = [Part(column=p.column, value=v) for p, v in zip(axis, values, strict=True)]
+                pairs = zip(axis, values, strict=True)
+                parts = tuple(Part(column=part.column, value=value) for part, value in pairs)
                 taken = any(self.unknown.adds(part.column, part.value) for part in parts)
-                found.append(
-                    Keyed(axis=name, group=group, parts=tuple(parts), taken_as_unknown=taken)
-                )
+                found.append(Keyed(axis=name, group=group, parts=parts, taken_as_unknown=taken))
         return tuple(found)
 
     @cached_property
@@ -61,16 +60,15 @@ class Subgroups:
                 seen = list(dict.fromkeys(v[at] for (i, _), v in self.values.items() if i == index))
                 numbers = [value for value in seen if NUMBER.fullmatch(value)]
                 rising = sorted(numbers, key=lambda value: float(value.replace("−", "-")))
+                if numbers != rising:
+                    seen = list(dict.fromkeys([*rising, *seen]))
                 if numbers != rising or at == 0:
-                    seen = list(dict.fromkeys([*rising, *seen])) if numbers != rising else seen
                     ranks |= {(index, at, value): rank for rank, value in enumerate(seen)}
 
         def rank(item: tuple[Spelling, Values]) -> list[float]:
             (index, _), values = item
-            return [
-                list(self.axes).index(index),
-                *(ranks.get((index, *at), 0) for at in enumerate(values)),
-            ]
+            own = [ranks.get((index, at, value), 0) for at, value in enumerate(values)]
+            return [list(self.axes).index(index), *own]
 
         return replace(self, values=dict(sorted(self.values.items(), key=rank)))
 

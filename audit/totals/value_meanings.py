@@ -107,16 +107,11 @@ class ValueMeanings:
     @cached_property
     def flags(self) -> list[dict[str, int]]:
         """For each model and each spelling of its decisions, whether that is a flag."""
-        return [
-            self._flags(
-                column, spellings(filter(self.is_decided, self._by_axis[0, model]), "decision")
-            )
-            if column
-            else {"": 0}
-            for model, column in enumerate(self.layout.decisions)
-        ]
+        columns = enumerate(self.layout.decisions)
+        return [self._flags(model, column) if column else {"": 0} for model, column in columns]
 
-    def _flags(self, column: str, rows: Counter[str]) -> dict[str, int]:
+    def _flags(self, model: int, column: str) -> dict[str, int]:
+        rows = spellings(filter(self.is_decided, self._by_axis[0, model]), "decision")
         if named := self._named_flags(rows):
             if not named & set(map(canonical, rows)):
                 why = f", and none of --flagged {quoted(self.layout.row_rules.flagged or '')}."

@@ -53,15 +53,12 @@ def _fired(record: AnyRecord, counted: Checks) -> Iterator[Statement]:
     if isinstance(record, Impact | AmountImpact | AmountAudit):
         yield from missing_outcomes.check(record.missing, record.min_n)
     else:
-        models: dict[str | None, Structure] = (
-            {None: record.lead}
-            if isinstance(record, Audit)
-            else {model.model: model for model in record.models}
-        )
+        lead = record.lead
+        models: dict[str | None, Structure] = {None: lead}
+        if isinstance(record, Comparison):
+            models = {model.model: model for model in record.models}
         yield from list(too_good.check(models)) or outcome_jump.check(models)
-        yield from missing_outcomes.check(
-            record.lead.missing, record.min_n, record.lead.unseen_side
-        )
+        yield from missing_outcomes.check(lead.missing, record.min_n, lead.unseen_side)
     yield from unmatched_outcomes.check(record.data.shaping)
     yield from copied_rows.check(counted.copies)
     yield from repeated_people.check(counted.repeated_ids)

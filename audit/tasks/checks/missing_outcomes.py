@@ -36,9 +36,8 @@ def count(
     everyone, *subgroups = _count(tally, shown, model, threshold)
     fewest = tally.layout.row_rules.merge_below
     if not (fewest and tally.layout.id):  # its people are not counted, and may be too few to name
-        subgroups += [
-            m for m in _count(tally, emptied, model, threshold)[1:] if m.n >= (fewest or 0)
-        ]
+        _, *gone = _count(tally, emptied, model, threshold)
+        subgroups += [each for each in gone if each.n >= (fewest or 0)]
     return everyone, *(each for each in subgroups if each.n)
 
 

@@ -28,10 +28,8 @@ def count(measure: Measure) -> NearThreshold | None:
     rule, counts, in_use = measure.rule, measure.as_scored, measure.decisions.threshold
     if measure.decisions.tie:
         return None
-    if (
-        rule.source == "validation"
-        and (cut := rule.best(counts.validation, counts, in_use)) != in_use
-    ):
+    cut = rule.best(counts.validation, counts, in_use) if rule.source == "validation" else in_use
+    if cut != in_use:
         bands = _bands(counts, measure.position(cut), measure.sets[EVERYONE])
         if bands and jumps(bands, rule.everywhere.in_unit_interval):
             return NearThreshold(cut=cut, bands=bands)
@@ -63,16 +61,8 @@ def _bands(counts: Counts, position: int | None, overall: Counted) -> tuple[Scor
         worth *= min(
             (w / q for w, q in zip(weights[:, near].sum(1), squares, strict=True) if q), default=0
         )
-    amounts = np.stack(
-        [
-            cases.sum(0),
-            cases[1],
-            weight,
-            weights[1],
-            weight * ranks_from_cut,
-            counts.scores[EVERYONE],
-        ]
-    )
+    moments = weight * ranks_from_cut, counts.scores[EVERYONE]
+    amounts = np.stack([cases.sum(0), cases[1], weight, weights[1], *moments])
     sides = [
         list(_pooled(amounts[:, near & side], is_flagged, worth))
         for is_flagged, side in [(False, bins <= last_cleared), (True, bins >= first_flagged)]
@@ -107,9 +97,8 @@ def check(models: Mapping[str | None, Structure]) -> Iterator[Statement]:
     for model, structure in models.items():
         near, scores = structure.near_threshold, structure.scores
         if near and scores and jumps(near.bands, scores.low >= 0 and scores.high <= 1):
-            cleared, flagged = (
-                [b for b in near.bands if b.flagged == side] for side in (False, True)
-            )
+            flagged = [band for band in near.bands if band.flagged]
+            cleared = [band for band in near.bands if not band.flagged]
             yield say(
                 "outcome_jump",
                 model=model,
