@@ -13,8 +13,9 @@ from audit.errors import AuditError
 from audit.inputs.group_chances import ROUNDING
 from audit.inputs.table import Frame, Table
 from audit.inputs.unknown_groups import UnknownValues
-from audit.records.schema import ChanceAxis, Keyed, Part, Withheld
+from audit.records.schema import ChanceAxis, CountedMean, Keyed, Part, Withheld
 from audit.stats.costs import Floats
+from audit.stats.scaled import GroupMeans
 from audit.text import MISSING, quoted
 from audit.totals.column_layout import Layout
 from audit.totals.subgroups import POOL
@@ -60,9 +61,8 @@ class Chances:
         rows = rows.with_columns(q_scale=nw.when(is_whole).then(1 / total).otherwise(is_known))
         chances = [each.fill_null(0.0) * nw.col("q_scale") for each in given]
         chances += [nw.when(is_whole).then(0.0).otherwise((1 - total) * is_known), 1 - is_known]
-        return rows.with_columns(
-            **{f"{prefix}{k}": each.cast(nw.Float64) for k, each in enumerate(chances)}
-        )
+        named = {f"{prefix}{k}": each.cast(nw.Float64) for k, each in enumerate(chances)}
+        return rows.with_columns(**named)
 
     def products(
         self, rows: Frame, amounts: Mapping[str, nw.Expr], keys: Mapping[str, nw.Expr]
@@ -100,6 +100,25 @@ class Chances:
                 "are the same for all cases, or one follows from the others. Give each case's own "
                 "chances, or fewer groups."
             )
+
+
+class EstimatedMeans:
+    """One axis's sums of some y. `amounts` has each row's `cases`, `y` and `y_squared`.
+
+    Where y is 0 or 1, it is its own square, and the last may be left out.
+    """
+
+    def __init__(self, chances: Chances, rows: Frame, amounts: Mapping[str, nw.Expr]) -> None:
+        [sums] = chances.products(rows, amounts, {}).values()
+        chances.check_apart(sums["cases"])
+        self.names, self.cases, self.y = chances.names, sums["cases"], sums["y"]
+        self.squares = sums.get("y_squared", self.y)
+
+    def scaled(self, own: Keyed, reference: Keyed | None) -> CountedMean | None:
+        cases, groups = self.cases, [name.group for name in self.names]
+        means = GroupMeans.of(cases, cases, self.y, [cases, self.y, self.squares])
+        rivals = [groups.index(reference.group)] if reference else []
+        return means.against([groups.index(own.group)], rivals)
 
 
 def withhold(subgroups: Iterable[Any], least: int | None) -> list[Withheld]:

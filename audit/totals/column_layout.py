@@ -1,6 +1,6 @@
 """Where in one table the plan's columns are, and how their numbers are written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import narwhals as nw
@@ -14,6 +14,7 @@ from audit.inputs.periods import Calendar
 from audit.inputs.sources import DEFAULT_LABELS, default_label
 from audit.inputs.table import Frame, Table, text
 from audit.inputs.unknown_groups import UnknownValues
+from audit.limits import FEWEST_SHOWN
 from audit.records.schema import AmountPrices, PeriodUnit, Plan, PlannedColumn
 from audit.settings.model import NO_OUTCOMES, Settings
 from audit.stats.costs import CostSpec, Floats
@@ -48,7 +49,14 @@ class RowRules:
 
     @classmethod
     def of(cls, settings: Settings) -> "RowRules":
-        return cls(**{name: getattr(settings, name) for name in cls.__annotations__})
+        rules = cls(**{name: getattr(settings, name) for name in cls.__annotations__})
+        if rules.amount or rules.amount_prices:  # the mean of a few all but gives theirs away
+            return replace(rules, merge_below=rules.fewest_shown)
+        return rules
+
+    @property
+    def fewest_shown(self) -> int:
+        return max(FEWEST_SHOWN, self.merge_below or 0)
 
 
 class Layout:
@@ -106,11 +114,8 @@ class Layout:
             rows, split = (table.frame, self.split) if parsed is None else (parsed, "split")
             if self.split and split:
                 spellings = rows.select(split=text(split)).group_by("split").agg(nw.len())
-                train = [
-                    each
-                    for each, _ in table.fetch(spellings.head(MOST_SPLITS))
-                    if SPLITS.get(fold(each)) == "train"
-                ]
+                seen = table.fetch(spellings.head(MOST_SPLITS))
+                train = [each for each, _ in seen if SPLITS.get(fold(each)) == "train"]
                 rows = rows.filter(~text(split).is_in(train)) if train else rows
             found = Calendar.survey(table, rows, column, rules.period, rules.matures)
             table.surveyed["calendar", column] = found

@@ -3,20 +3,22 @@
 Along the first axis lie the sets of cases: everyone, and then each subgroup.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
+from pydantic import BaseModel
 
 from audit.records.schema import Amounts, Cells, Disputes, Keyed, Squares, Sums, Term
 from audit.stats.costs import Cost, Floats, Ints
-from audit.totals.exact_costs import Priced
+from audit.totals.exact_costs import Priced, four
 
 WEIGHT, WEIGHT_SQUARED, STAKE, STAKE_SQUARED, LEAST = range(5)  # the last axis of `sums`
 EVERYONE = 0
+M = TypeVar("M", bound=BaseModel)
 
 
 def round_significant(value: float, digits: int = 11) -> float:
@@ -27,8 +29,13 @@ def round_significant(value: float, digits: int = 11) -> float:
     return float(f"{float(f'{value:.13g}'):.{digits}g}")
 
 
+def rounded(kind: type[M], values: Iterable[float]) -> M:
+    """Sums as they are stored, given in the order of the fields."""
+    return kind(**dict(zip(kind.model_fields, map(round_significant, values), strict=True)))
+
+
 def amounts(total: float, squares: float) -> Amounts:
-    return Amounts(total=round_significant(total), squares=round_significant(squares))
+    return rounded(Amounts, (total, squares))
 
 
 def opposed(totals: Floats, squares: Floats) -> list[Amounts]:
@@ -88,9 +95,7 @@ class Tables(Additive):
         """Of one table."""
         if self.sums is None:
             return Priced.alike(self.cases.tolist(), cost)
-        weights, stakes = (
-            list(map(round_significant, self.sums[:, kind])) for kind in (WEIGHT, STAKE)
-        )
+        weights, stakes = (four(rounded(Cells, self.sums[:, kind])) for kind in (WEIGHT, STAKE))
         return Priced.summed(weights, stakes, round_significant(self.sums[:, LEAST].sum()))
 
     def stored(self, cost: Cost, rival_share: float) -> Sums:
@@ -112,16 +117,10 @@ class Tables(Additive):
 
         return Sums(
             units=int(self.cases.sum()),
-            weight=Cells(
-                **dict(zip(Cells.model_fields, map(round_significant, weight), strict=True))
-            ),
-            stake=Cells(
-                **dict(zip(Cells.model_fields, map(round_significant, stake), strict=True))
-            ),
+            weight=rounded(Cells, weight),
+            stake=rounded(Cells, stake),
             least=round_significant(least.sum()),
-            squares=Squares(
-                **{kind: round_significant(squared[cells].sum()) for kind, cells in KINDS.items()}
-            ),
+            squares=rounded(Squares, (squared[cells].sum() for cells in KINDS.values())),
             against_none=term(0),
             against_all=term(rival_share),
         )
@@ -166,11 +165,8 @@ class Pair(Additive):
         cases, sums = self.mapped(lambda a: a.sum(axis=0)[[0, 0, 1, 1], [0, 1] * 2, [1, 0] * 2])
         stored: dict[str, Any] = {"n": int(among.cases.sum()), "cases": cases.tolist()}
         if sums is not None and among.sums is not None:
-            stored["stakes"] = [
-                each
-                for pair in (sums[:2], sums[2:])
-                for each in opposed(pair[:, STAKE], pair[:, STAKE_SQUARED])
-            ]
+            stakes, squares = sums[:, STAKE], sums[:, STAKE_SQUARED]
+            stored["stakes"] = opposed(stakes[:2], squares[:2]) + opposed(stakes[2:], squares[2:])
             stored["weight"] = amounts(among.weights.sum(), among.sums[..., WEIGHT_SQUARED].sum())
             stored["units"] = stored["n"]
         return Disputes(**stored)
@@ -256,9 +252,8 @@ class Counts:
     def share_out(self, score: float, share: float) -> "Counts":
         """Returns the counts in which a threshold at `score` flags `share` of those who have it."""
         position = self.position[score]
-        test, validation = (
-            bins.share_out(position, share) for bins in (self.test, self.validation)
-        )
+        test = self.test.share_out(position, share)
+        validation = self.validation.share_out(position, share)
         half = self.half and self.half.share_out(position, share)
         half = half and Bins(np.minimum(half.cases, test.cases), half.sums)
         return replace(self, test=test, validation=validation, half=half)

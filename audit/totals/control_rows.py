@@ -12,6 +12,7 @@ from audit.inputs.first_rows import SAMPLE_ROWS, Notation, distinct_values, nota
 from audit.inputs.guess import name_hints
 from audit.inputs.money_notation import money_notation
 from audit.inputs.table import Frame, Table, count_of, text, unique
+from audit.records.schema import Keyed
 from audit.stats.costs import Floats
 from audit.stats.regression import Sample
 from audit.text import NO_VALUE, fold, quoted
@@ -19,7 +20,7 @@ from audit.totals import person_sums
 from audit.totals.chance_sums import Chances
 from audit.totals.count_arrays import Tally
 from audit.totals.data_checks import refuse_values
-from audit.totals.parsed_rows import LARGEST_AMOUNT, PLAIN_NUMBERS, garbled, is_empty
+from audit.totals.parsed_rows import LARGEST_AMOUNT, PLAIN_NUMBERS, garbled, is_empty, is_huge
 from audit.totals.subgroups import Subgroups
 
 MOST_CATEGORIES, MOST_COLUMNS = 100, 500
@@ -43,7 +44,7 @@ class ControlRows:
     sample: Sample
     controls: list[ControlColumn]
     places: dict[int, Floats]  # by axis, each row's place among the subgroups, or 0
-    chances: list[list[Floats]]  # by estimated axis and group
+    chances: list[tuple[list[Keyed], list[Floats]]]  # each estimated axis's groups, and theirs
     is_sampled: bool
 
 
@@ -59,18 +60,17 @@ def read_rows(tally: Tally, shown: Subgroups, y: nw.Expr, y_squared: nw.Expr) ->
             codes, levels[at] = _categories(table, rows, f"x{at}", part.column)
             value = value.replace_strict(codes, default=0, return_dtype=nw.Int16)
         columns[f"x{at}"] = value
-    spelled = person_sums.places(tally, shown)
-    for index, axis in shown.axes.items():
-        own = {raw: place for (at, raw), place in spelled.items() if at == index} or {"": 0}
-        group = tally.main.query.parsed.group(axis)
-        columns[f"a{index}"] = group.replace_strict(own, default=0, return_dtype=nw.Int16)
+    for index, group, own in person_sums.grouping(tally, shown):
+        places = own or {"": 0}
+        columns[f"a{index}"] = group.replace_strict(places, default=0, return_dtype=nw.Int16)
     estimated = Chances.each_axis(layout)
     for index, chances in enumerate(estimated):
         rows = chances.added_to(rows, f"p{index}_")
         columns |= {f"p{index}_{k}": nw.col(f"p{index}_{k}") for k in range(len(chances.names))}
     sums = {"n": layout.cases, "y": y, "y_squared": y_squared}
     rows = rows.select(**columns, **{name: each.cast(nw.Float64) for name, each in sums.items()})
-    groups = Counter(name.axis for name in (*shown.named, *(n for c in estimated for n in c.names)))
+    names = [chances.names for chances in estimated]
+    groups = Counter(name.axis for own in (shown.named, *names) for name in own)
     width = sum(is_number) + sum(map(len, levels.values())) + max(groups.values(), default=0)
     if width > MOST_COLUMNS:
         raise AuditError(
@@ -89,7 +89,7 @@ def read_rows(tally: Tally, shown: Subgroups, y: nw.Expr, y_squared: nw.Expr) ->
             for at, part in enumerate(layout.plan.controls)
         ],
         {index: found[f"a{index}"] for index in shown.axes},
-        [[found[f"p{i}_{k}"] for k in range(len(c.names))] for i, c in enumerate(estimated)],
+        [(own, [found[f"p{i}_{k}"] for k in range(len(own))]) for i, own in enumerate(names)],
         is_sampled,
     )
 
@@ -109,14 +109,12 @@ def _parse(tally: Tally) -> tuple[Frame, list[bool]]:
             band = nw.when(parsed.part(part) >= 0).then(parsed.part(part).cast(nw.String))
             more[f"x{at}"] = band.fill_null("")
         if column in numeric:
-            is_huge = (number(column).abs() > LARGEST_AMOUNT).fill_null(False)
-            faults[column] = more[f"bad_{column}"] = garbled(column) | is_huge
+            faults[column] = more[f"bad_{column}"] = garbled(column) | is_huge(column)
     parsed = replace(parsed, more=tuple(more.items()), numbers=tuple(numeric), reread=True)
     counted = replace(tally.main, query=replace(tally.main.query, parsed=parsed))
     rows = person_sums.rows_of(tally, counted, "test")
-    bad = (
-        table.fetch(rows.select(count_of(nw.col(f"bad_{c}")) for c in faults))[0] if faults else ()
-    )
+    counts = [count_of(nw.col(f"bad_{column}")) for column in faults]
+    bad = table.fetch(rows.select(counts))[0] if faults else ()
     for column in (column for column, n in zip(faults, bad, strict=True) if n):
         values = dict(table.commonest(column, parsed.read.filter(faults[column])))
         why = f", which --control can't read as a number. Write numbers, {PLAIN_NUMBERS}."
@@ -129,9 +127,8 @@ def _find_numbers(table: Table, columns: list[str]) -> set[str]:
     """Returns those that hold numbers in the first rows, and settles how they are written."""
     written = [column for column in columns if not table.types[column].is_numeric()]
     found = set(columns) - set(written)
-    for column, (read, odd, filled, worded) in _survey(
-        table, dict.fromkeys(written, Notation())
-    ).items():
+    surveyed = _survey(table, dict.fromkeys(written, Notation()))
+    for column, (read, odd, filled, worded) in surveyed.items():
         form = Notation()
         if (odd or table.expects_comma(column)) and 2 * worded <= filled:
             form = money_notation(table, column, notation(table, column))
@@ -172,16 +169,12 @@ def _control(name: str, values: Floats, levels: list[str] | None) -> ControlColu
         is_missing = values == len(levels) - 1 if "" in levels else None
         return ControlColumn(name, values, len(levels), is_missing)
     is_missing = values == NO_NUMBER
-    first = values[~is_missing][:SAMPLE_ROWS]
-    distinct = len(np.unique(first))
-    is_serial = (
-        distinct == len(first) and np.ptp(values[~is_missing], 0) < 2 * len(values)
-        if distinct
-        else False
-    )
-    is_named = name_hints.ID.within(name) or name_hints.PERSON_NUMBER.is_all_of(name)
-    if distinct > MOST_CATEGORIES and not (first % 1).any() and (is_serial or is_named):
-        raise _is_an_id(name, "looks like an id")
+    known = values[~is_missing]
+    first = known[:SAMPLE_ROWS]
+    if (distinct := len(np.unique(first))) > MOST_CATEGORIES and not (first % 1).any():
+        is_serial = distinct == len(first) and np.ptp(known) < 2 * len(values)
+        if is_serial or name_hints.ID.within(name) or name_hints.PERSON_NUMBER.is_all_of(name):
+            raise _is_an_id(name, "looks like an id")
     return ControlColumn(name, values, None, is_missing if is_missing.any() else None)
 
 

@@ -14,12 +14,15 @@ from audit.records.schema.subgroup_keys import members
 from audit.stats.costs import Cost, Floats, Ints
 from audit.stats.grids import ScoreRange
 from audit.text import quoted
-from audit.totals.confusion_tables import EVERYONE, Bins, Counts, Pair, round_significant
+from audit.totals.column_layout import Layout
+from audit.totals.confusion_tables import EVERYONE, Bins, Counts, Pair, rounded
 from audit.totals.count_columns import whole_bins
 from audit.totals.group_names import standardize_groups
 from audit.totals.query import CountCell, CountResult, Query
 from audit.totals.subgroups import Spelling, Subgroups
 from audit.totals.value_meanings import ValueMeanings, splits
+
+Adder = Callable[[str], Floats]  # adds up the amount of this name
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,22 @@ class TableCount:
         kinds = splits(parsed.layout, found.cells, is_main, has_file)
         return cls(query, found, kinds, standardize_groups(parsed, found.cells))
 
+    @property
+    def layout(self) -> Layout:
+        return self.query.parsed.layout
+
+    @property
+    def tests(self) -> list[str]:
+        """The spellings of the test split."""
+        return [spelling for spelling, kind in self.splits.items() if kind == "test"]
+
     @cached_property
     def cells(self) -> list[CountCell]:
         def split(cell: CountCell) -> str:
             kind = self.splits[cell.split]
             if cell.young and kind != "train":
                 return "young"
-            is_held = cell.aside and kind == "test" and self.query.parsed.layout.row_rules.holdout
+            is_held = cell.aside and kind == "test" and self.layout.row_rules.holdout
             return "validation" if is_held else kind
 
         return [
@@ -60,7 +72,7 @@ class TableCount:
 
     def bins(self, model: int, thresholds: Sequence[float], end: str = "low") -> Ints:
         """For each entry, how many thresholds its lowest or highest score meets."""
-        layout = self.query.parsed.layout
+        layout = self.layout
         if not layout.scores[model]:
             return np.zeros(len(self.found), dtype=np.int64)
         sign = -1 if layout.row_rules.lower_is_flagged else 1
@@ -71,16 +83,15 @@ class TableCount:
 class Tally:
     def __init__(self, parts: Sequence[TableCount]) -> None:
         self.parts, self.main = parts, parts[0]
-        parsed = self.main.query.parsed
-        self.layout = parsed.layout
+        self.layout = self.main.layout
         cells = [cell for part in parts for cell in part.cells]
-        self.meanings = ValueMeanings(parsed.layout, parsed.axes, cells)
+        self.meanings = ValueMeanings(self.layout, self.main.query.parsed.axes, cells)
         self.extents: dict[object, list[dict[str, Any]]] = {}  # a cache for `ByPerson.extents`
         self._once: dict[tuple[int, str | None], list[Any]] = {}
 
     def overall(self, name: str, model: int = 0, split: str | None = None) -> Floats:
         """One amount for each entry in use, from the first axis only, so each case counts once."""
-        return self._each_once(lambda part: amount_of(part.found, name), model, split)
+        return self._each_once(lambda part: part.found.amount(name), model, split)
 
     def overall_bins(self, model: int, thresholds: Sequence[float], end: str = "low") -> Ints:
         return self._each_once(lambda part: part.bins(model, thresholds, end), model)
@@ -121,11 +132,9 @@ class Tally:
             )
         return prices.cost(means)
 
-    def mean_prices(self, cost_spec: int, total: Callable[[str], Floats]) -> Cells:
-        """Over the cases whose amounts `total` gives by name."""
+    def mean_prices(self, cost_spec: int, total: Adder) -> Cells:
         a, m, tp, tn = (self._priced(cost_spec, n, total).sum() for n in ("a", "m", "tp", "tn"))
-        totals, weight = {"tp": tp, "fp": a + tn, "fn": m + tp, "tn": tn}, total("w").sum() or 1
-        return Cells(**{cell: round_significant(totals[cell] / weight) for cell in totals})
+        return rounded(Cells, np.array([tp, a + tn, m + tp, tn]) / (total("w").sum() or 1))
 
     def are_alike(self, cost_spec: int) -> bool:
         """True if all cases have equal weights and prices, which is when n · Σx² = (Σx)²."""
@@ -146,7 +155,7 @@ class Tally:
     ) -> Floats:
         """The sum of one amount, such as "n" or "w", as an array of [set, label]."""
         added = self.adder(self.parts, subgroups, 0, lambda c: c.split == split and where(c))
-        totals: Floats = added(lambda part: amount_of(part.found, name)).sum(axis=(2, 3))
+        totals: Floats = added(name).sum(axis=(2, 3))
         return totals
 
     def stakes(self, cost_spec: int, subgroups: Subgroups) -> Floats:
@@ -168,19 +177,19 @@ class Tally:
             for part in self.parts
         ]
 
-        def adder(is_wanted: Callable[[CountCell], bool]) -> "Adder":
+        def adder(is_wanted: Callable[[CountCell], bool]) -> Adder:
             return self.adder(self.parts, subgroups, model, is_wanted, shape, place)
 
-        def summed(added: "Adder") -> Bins:
+        def summed(added: Adder) -> Bins:
             return Bins(*self.summed(added, cost_spec, subgroups))
 
         test = adder(lambda cell: cell.split == "test")
         has_halves = self.main.query.parsed.aside and not self.layout.row_rules.holdout
-        weighted_scores = test(lambda part: np.nan_to_num(amount_of(part.found, "score")))
+        weighted_scores = np.nan_to_num(test("score"))
         if self.are_alike(cost_spec):  # then the cases stand in for their equal weights
             weighted_scores *= self.overall("n").sum() / self.overall("w").sum()
             if self.layout.has_fractions:  # so that rounding moves no mean score
-                exact = test(lambda part: amount_of(part.found, "n"))
+                exact = test("n")
                 weighted_scores *= self._cases(test, subgroups) / np.where(exact > 0, exact, 1)
         return Counts(
             cost=self.cost(cost_spec),
@@ -197,7 +206,6 @@ class Tally:
     ) -> list[Pair]:
         """Cross-tables of pairs of rules. In `found`, a decision is 2 · first + second."""
         part = replace(self.main, found=found)
-
         place = [part.entries(lambda cell: int(cell.decision)).astype(np.int64)]
         adders = (
             self.adder([part], subgroups, pair, lambda cell: cell.split == "test", (2, 2), place)
@@ -213,7 +221,7 @@ class Tally:
         is_wanted: Callable[[CountCell], bool],
         shape: tuple[int, int] = (1, 1),
         place: Sequence[Ints] = (),
-    ) -> "Adder":
+    ) -> Adder:
         """A function that adds up an amount into [set, label, *shape].
 
         `place` has, for each of `parts`, each entry's flat index within `shape`.
@@ -236,28 +244,23 @@ class Tally:
                 targets.append((part, wanted, at))
         size = subgroups.set_count * 2 * inner
 
-        def added(amount: Callable[[TableCount], Floats]) -> Floats:
-            totals = sum(
-                np.bincount(at, amount(part)[wanted], size) for part, wanted, at in targets
-            )
+        def added(name: str) -> Floats:
+            totals = sum(np.bincount(at, p.found.amount(name)[own], size) for p, own, at in targets)
             return np.asarray(totals, dtype=float).reshape(-1, 2, *shape)
 
         return added
 
-    def _cases(self, added: "Adder", subgroups: Subgroups) -> Floats:
-        cases = added(lambda part: amount_of(part.found, "n"))
-        if not any(part.query.parsed.layout.has_fractions for part in self.parts):
+    def _cases(self, added: Adder, subgroups: Subgroups) -> Floats:
+        cases = added("n")
+        if not any(part.layout.has_fractions for part in self.parts):
             return cases
         axes = ([place + 1 for place in places] for places in members(subgroups.named).values())
         return whole_bins(cases, axes)
 
     def summed(
-        self, added: "Adder", cost_spec: int, subgroups: Subgroups
+        self, total: Adder, cost_spec: int, subgroups: Subgroups
     ) -> tuple[Ints, Floats | None]:
-        def total(name: str) -> Floats:
-            return added(lambda part: amount_of(part.found, name))
-
-        cases = self._cases(added, subgroups).astype(np.int64)
+        cases = self._cases(total, subgroups).astype(np.int64)
         if self.are_alike(cost_spec):
             return cases, None
 
@@ -268,22 +271,10 @@ class Tally:
         sums = [total("w"), total("w_squared"), by_label("a", "m"), by_label("a", "m", 2)]
         return cases, np.stack([*sums, by_label("tn", "tp")], axis=-1)
 
-    def _priced(
-        self, cost_spec: int, name: str, total: Callable[[str], Floats], power: int = 1
-    ) -> Floats:
+    def _priced(self, cost_spec: int, name: str, total: Adder, power: int = 1) -> Floats:
         """Σ (weight × price) ** power. A fixed price is multiplied in here, not in the query."""
         prices = self.layout.row_rules.cost_specs[cost_spec]
         suffix = "_squared" if power == 2 else ""
         if name in prices.varying():
             return total(f"{name}_{cost_spec}{suffix}")
         return total(f"w{suffix}") * prices.fixed(name) ** power
-
-
-Adder = Callable[[Callable[[TableCount], Floats]], Floats]
-
-
-def amount_of(found: CountResult, name: str) -> Floats:
-    """An amount of each entry. Absent weights are 1 for each case, and absent scores are 0."""
-    if name in found.amounts:
-        return found.amounts[name]
-    return found.amounts["n"] * name.startswith("w")

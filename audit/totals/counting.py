@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -96,6 +96,10 @@ class Counting:
                 f"{self._main.table.name} has no column that looks like a group. Name one with "
                 "--group."
             )
+
+    def _reading_notes(self, shown: Subgroups) -> Iterator[str]:
+        yield from (note for layout in self._layouts for note in layout.table.notes)
+        yield from self.tally.meanings.notes(self._places, self._may_name(shown))
 
     def _may_name(self, shown: Subgroups) -> Callable[[str, str], bool]:
         """Returns a test of a column and a group. With --merge-below, only those shown pass."""
@@ -213,9 +217,8 @@ class Counting:
             most = max(MOST_UNSURVEYED_ENTRIES, 8 * sum(groups) * cells)
             most = cells * SPELLINGS_PER_CELL * MAX_SUBGROUPS if surveyed else most
             found = query.by_model(most)
-            data_checks.check_groups(
-                parsed, found.cells, {*self._draft.unnamed, *axes[len(self._axes) :]}
-            )
+            exempt = {*self._draft.unnamed, *axes[len(self._axes) :]}
+            data_checks.check_groups(parsed, found.cells, exempt)
             if len(found) == most:  # a count that was cut short is never used
                 if surveyed:
                     raise AuditError(

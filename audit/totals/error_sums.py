@@ -6,8 +6,8 @@ from typing import Any
 import narwhals as nw
 
 from audit.inputs.table import Frame, Table
-from audit.records.schema import AmountPrices, Amounts, CountedErrors, RatioSums
-from audit.totals.confusion_tables import round_significant
+from audit.records.schema import AmountPrices, CountedErrors, RatioSums
+from audit.totals.confusion_tables import amounts, round_significant, rounded
 
 TRUTH, WEIGHT, CASES = nw.col("truth"), nw.col("w"), nw.col("n")
 
@@ -31,7 +31,7 @@ class ErrorSums:
     def against(self, rows: Frame, estimate: nw.Expr, rival: nw.Expr) -> dict[int, CountedErrors]:
         """By place. `rival` is the baseline's amount, or another model's estimate."""
         high, low, cost = self._errors(estimate)
-        amounts = {
+        of_case = {
             "weight": WEIGHT,
             "too_high": high,
             "too_low": low,
@@ -41,12 +41,12 @@ class ErrorSums:
             "rival": self._errors(rival)[2],
         }
         if self.by_person:
-            summed = {name: each * CASES for name, each in amounts.items()}
+            summed = {name: each * CASES for name, each in of_case.items()}
             people = rows.select("place", "person", "n", **summed).group_by("place", "person")
-            units = people.agg(nw.col("n", *amounts).sum()).with_columns(units=nw.lit(1.0))
+            units = people.agg(nw.col("n", *of_case).sum()).with_columns(units=nw.lit(1.0))
         else:
-            units = rows.select("place", "n", units=CASES, **amounts)
-        return {place: self._stored(sums) for place, sums in self._totals(units, list(amounts))}
+            units = rows.select("place", "n", units=CASES, **of_case)
+        return {place: self._stored(sums) for place, sums in self._totals(units, list(of_case))}
 
     def _errors(self, estimate: nw.Expr) -> tuple[nw.Expr, nw.Expr, nw.Expr]:
         high, low = (_if_positive(e) * self.stake for e in (estimate - TRUTH, TRUTH - estimate))
@@ -79,13 +79,10 @@ class ErrorSums:
 
         def ratio(top: str, bottom: str, products: str) -> RatioSums:
             names = top, bottom, f"{top}_squared", f"{bottom}_squared", products
-            return RatioSums(
-                **dict(zip(RatioSums.model_fields, (sums[n] for n in names), strict=True))
-            )
+            return rounded(RatioSums, (sums[name] for name in names))
 
         fields: dict[str, Any] = {n: sums[n] for n in ("too_high", "too_low", "outcome", "zeros")}
-        for name in ("weight", "saved", "lost"):
-            fields[name] = Amounts(total=sums[name], squares=sums[f"{name}_squared"])
+        fields |= {n: amounts(sums[n], sums[f"{n}_squared"]) for n in ("weight", "saved", "lost")}
         return CountedErrors(
             n=max(round(sums["n"]), 1),
             people=round(sums["units"]) if self.by_person else None,

@@ -51,6 +51,10 @@ def garbled(column: str) -> nw.Expr:
     return number(column).is_null() & text(column).str.contains(r"^[^#]*\d")
 
 
+def is_huge(column: str) -> nw.Expr:
+    return (number(column).abs() > LARGEST_AMOUNT).fill_null(False)
+
+
 def bad_band(column: str) -> nw.Expr:
     return number(column).is_null() & ~is_empty(column)
 
@@ -101,11 +105,14 @@ class ParsedRows:
         return [key for key in keys if key in columns]
 
     @property
+    def _is_stored_in_any_order(self) -> bool:
+        return self.reread and not (self.layout.id or self.aside)
+
+    @property
     def packed(self) -> list[str]:
         """The columns that the stored copy holds as one."""
-        layout = self.layout
-        is_stored = self.reread and not (layout.id or self.aside)
-        if not (self.packs and is_stored and layout.table.frame.implementation.is_duckdb()):
+        layout, is_duckdb = self.layout, self.layout.table.frame.implementation.is_duckdb()
+        if not (self.packs and self._is_stored_in_any_order and is_duckdb):
             return []
         columns = [f"g{index}" for index in range(len(self.parts))]
         columns += ["label"] if layout.label else []
@@ -152,7 +159,7 @@ class ParsedRows:
         elif self.aside:
             frame = holdout.by_row(frame, self.aside, bool(layout.count))
             frame = layout.table.materialize(frame) if self.reread else frame  # in their order
-        elif self.reread:
+        elif self._is_stored_in_any_order:
             frame, packed = frame.drop("rows"), self.packed
             frame = layout.table.store_rows(pack(frame, packed) if packed else frame)
             frame = unpack(frame, packed) if packed else frame
@@ -192,9 +199,8 @@ class ParsedRows:
         elif self.aside:
             yield "row", nw.col("row")
         for index, cost_spec in enumerate(layout.row_rules.cost_specs):
-            yield from (
-                (f"{a}_{index}", _bounded(self._amount(cost_spec, a))) for a in cost_spec.varying()
-            )
+            for amount in cost_spec.varying():
+                yield f"{amount}_{index}", _bounded(self._amount(cost_spec, amount))
         if self.faults:
             first = nw.lit(0)
             for place, fault in reversed(list(enumerate(self.faults, 1))):
@@ -243,9 +249,8 @@ class ParsedRows:
             is_missing = number(truth).is_null() & is_empty(truth)  # the first test is the quicker
             yield RowFault(truth, is_missing, f", but each case needs its true amount. {DROP}")
             yield RowFault(truth, _outside(truth, -LARGEST_AMOUNT), f"{why} {fix}")
-            for score in filter(None, layout.scores):
-                is_huge = (number(score).abs() > LARGEST_AMOUNT).fill_null(False)
-                yield RowFault(score, is_huge, f", which is too large for an estimate. {fix}")
+            why = f", which is too large for an estimate. {fix}"
+            yield from (RowFault(score, is_huge(score), why) for score in layout.scores if score)
             if layout.row_rules.relative:
                 why = (
                     ", but --relative divides each error by the true amount, which must be above "
@@ -254,9 +259,8 @@ class ParsedRows:
                 yield RowFault(truth, _outside(truth, 1 / LARGEST_AMOUNT), why)
         for columns in layout.chances:
             yield from _chance_faults(layout.table, columns)
-        for column in layout.scores if layout.row_rules.amount else ():
-            is_huge = (number(column or "").abs() > LARGEST_AMOUNT).fill_null(False)
-            yield RowFault(column or "", is_huge, f", which is too large for an amount. {fix}")
+        if layout.row_rules.amount and (amount := layout.scores[0]):
+            yield RowFault(amount, is_huge(amount), f", which is too large for an amount. {fix}")
         for column in layout.prices.values():
             why = f", but a price is a plain number, with no currency sign and {PLAIN_NUMBERS[5:]}."
             yield RowFault(column, _outside(column, -LARGEST_AMOUNT), f"{why} {fix}")

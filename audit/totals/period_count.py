@@ -11,7 +11,7 @@ from audit.limits import MAX_PERIOD_ROWS
 from audit.records.schema import Cells
 from audit.stats.costs import Floats
 from audit.totals.confusion_tables import EVERYONE, Bins
-from audit.totals.count_arrays import Adder, Tally, amount_of
+from audit.totals.count_arrays import Adder, Tally
 from audit.totals.query import CountCell
 from audit.totals.subgroups import Subgroups
 
@@ -38,51 +38,43 @@ class PeriodCount:
             )
         rows = [self.calendar.is_reference] if is_reference else []
         if tally.layout.split and not self.calendar.mature_until:  # a young case has no split
-            tests = [spelling for spelling, kind in tally.main.splits.items() if kind == "test"]
-            rows.append(among(text("split"), tests))
+            rows.append(among(text("split"), tally.main.tests))
         found = tally.main.query.by_period(edges, rows, axes=not is_reference)
         groups = {(0, ""): ""} if is_reference else tally.main.groups
         self._part = replace(tally.main, found=found, groups=groups)
-        self._adders: dict[tuple[str, ...], Adder] = {}
         flags = tally.meanings.flags[0]
-        self._shape = 2 * self._periods, bands
-        self._place = self._part.bins(0, edges) + bands * self._part.entries(
+        place = self._part.bins(0, edges) + bands * self._part.entries(
             lambda cell: 2 * max(cell.period, 0) + flags.get(cell.decision, 0)
         )
 
+        def adder(*splits: str) -> Adder:
+            def is_wanted(cell: CountCell) -> bool:
+                return cell.period >= 0 and cell.split in splits
+
+            shape = 2 * self._periods, bands
+            return tally.adder([self._part], subgroups, 0, is_wanted, shape, [place])
+
+        self._tested, self._decided = adder("test"), adder("test", "young")
+
     def bins(self, cost_spec: int) -> list[Bins]:
         """Returns the test cases of each period."""
-        whole = Bins(*self._tally.summed(self._adder(("test",)), cost_spec, self._subgroups))
+        whole = Bins(*self._tally.summed(self._tested, cost_spec, self._subgroups))
         return [whole[:, :, 2 * place : 2 * place + 2] for place in range(self._periods)]
 
     def mean_prices(self, period: int) -> Cells | None:
         """Of the first cost structure, where they come from columns and both errors have a cost."""
         if not self.row_rules.cost_specs[0].columns:
             return None
-
-        def total(name: str) -> Floats:
-            added = self._adder(("test",))(lambda part: amount_of(part.found, name))
-            return added[EVERYONE, :, 2 * period : 2 * period + 2]
-
-        means = self._tally.mean_prices(0, total)
+        own = slice(2 * period, 2 * period + 2)
+        means = self._tally.mean_prices(0, lambda name: self._tested(name)[EVERYONE, :, own])
         return means if means.fp > means.tn and means.fn > means.tp else None
 
     def total(self, name: str) -> Floats:
         """Returns [set, period, given decision, band], over test cases and those too young."""
-        added = self._adder(("test", "young"))(lambda part: amount_of(part.found, name))
+        added = self._decided(name)
         return np.reshape(added.sum(axis=1), (len(added), self._periods, 2, -1))
 
     @property
     def undated(self) -> int:
         cells = (c for c in self._part.cells if c.axis == 0 and c.period < 0 and c.split == "test")
         return sum(cell.n for cell in cells if self._tally.meanings.is_used(cell))
-
-    def _adder(self, splits: tuple[str, ...]) -> Adder:
-        def is_wanted(cell: CountCell) -> bool:
-            return cell.period >= 0 and cell.split in splits
-
-        if splits not in self._adders:
-            self._adders[splits] = self._tally.adder(
-                [self._part], self._subgroups, 0, is_wanted, self._shape, [self._place]
-            )
-        return self._adders[splits]

@@ -9,7 +9,7 @@ import narwhals as nw
 from audit.inputs.table import Frame, among, text, unique
 from audit.records.schema import Amounts, Disputes, Squares, Term
 from audit.stats.costs import CELLS
-from audit.totals.confusion_tables import EVERYONE, KINDS, amounts, round_significant
+from audit.totals.confusion_tables import EVERYONE, KINDS, amounts, rounded
 from audit.totals.count_arrays import TableCount, Tally
 from audit.totals.decision_rules import People
 from audit.totals.subgroups import Spelling, Subgroups
@@ -21,6 +21,14 @@ def places(tally: Tally, subgroups: Subgroups) -> dict[Spelling, int]:
     """The set that each group belongs to, keyed by its spelling in the main table."""
     known, groups = subgroups.places, tally.main.groups
     return {key: known[key[0], group] for key, group in groups.items() if (key[0], group) in known}
+
+
+def grouping(tally: Tally, subgroups: Subgroups) -> Iterator[tuple[int, nw.Expr, dict[str, int]]]:
+    """Yields each axis's place in the query, each row's group there, and each group's set."""
+    spelled = sorted(places(tally, subgroups).items())
+    for index, axis in subgroups.axes.items():
+        own = {raw: place for (at, raw), place in spelled if at == index}
+        yield index, tally.main.query.parsed.group(axis), own
 
 
 def rows_of(tally: Tally, part: TableCount, split: str) -> Frame:
@@ -39,11 +47,9 @@ def _complete(tally: Tally, part: TableCount) -> Frame:
 
 
 def _is_in(part: TableCount, split: str) -> nw.Expr:
-    layout = part.query.parsed.layout
-    holdout = layout.row_rules.holdout
-    spellings = [
-        value for value, kind in part.splits.items() if kind == ("test" if holdout else split)
-    ]
+    layout, holdout = part.layout, part.layout.row_rules.holdout
+    wanted = "test" if holdout else split
+    spellings = [value for value, kind in part.splits.items() if kind == wanted]
     named = among(text("split"), spellings) if layout.split else ~nw.col("rows").is_null()
     return named & (nw.col("aside") == (split == "validation")) if holdout else named
 
@@ -85,9 +91,8 @@ class ByPerson:
         key, known = (self.subgroups.named, self.other_half, self._is_weighted), self.tally.extents
         if key not in known:
             columns = {"cases": nw.col("cases"), **_sums("weight", nw.lit(True), nw.col("weight"))}
-            known[key] = self.totals(
-                {"cases": self.cases, "weight": self.weight}, lambda _: columns
-            )
+            of_row = {"cases": self.cases, "weight": self.weight}
+            known[key] = self.totals(of_row, lambda _: columns)
         return known[key]
 
     def totals(self, of_row: Columns, of_person: Callable[[bool], Columns]) -> list[dict[str, Any]]:
@@ -110,12 +115,9 @@ class ByPerson:
     def _sets(self) -> Iterator[tuple[nw.Expr, dict[str, int]]]:
         """For everyone and for each axis: each row's group, and the set that each group is."""
         yield nw.lit(""), {"": EVERYONE}
-        spelled = sorted(places(self.tally, self.subgroups).items())
-        for index, axis in self.subgroups.axes.items():
-            own = {raw: place for (at, raw), place in spelled if at == index}
+        for _, group, own in grouping(self.tally, self.subgroups):
             chosen = {place: raw for raw, place in own.items()}  # one spelling for each subgroup
             others = {raw: chosen[place] for raw, place in own.items() if chosen[place] != raw}
-            group = self.tally.main.query.parsed.group(axis)
             if others:
                 group = group.replace_strict(others, default=group, return_dtype=nw.String)
             yield group, {raw: place for place, raw in chosen.items()}
@@ -128,16 +130,14 @@ def sizes(tally: Tally, subgroups: Subgroups) -> list[int]:
 def on_both_sides(tally: Tally) -> int:
     """How many people have both test and validation rows."""
     main, other = tally.main, tally.parts[-1]
-    table, other_table = main.query.parsed.layout.table, other.query.parsed.layout.table
+    table, other_table = main.layout.table, other.layout.table
     if main is other:
         sides = {split: _is_in(main, split).cast(nw.Int32) for split in ("test", "validation")}
         each = _complete(tally, main).select("person", **sides).group_by("person")
         both = each.agg(nw.col(*sides).max()).filter(nw.col("test") + nw.col("validation") == 2)
         return int(table.fetch(both.select(nw.len()))[0][0])
-    test, validation = (
-        unique(rows_of(tally, part, split).select("person"))
-        for part, split in [(main, "test"), (other, "validation")]
-    )
+    test = unique(rows_of(tally, main, "test").select("person"))
+    validation = unique(rows_of(tally, other, "validation").select("person"))
     if test.implementation == validation.implementation and not test.implementation.is_duckdb():
         both = test.join(validation, on="person", how="semi")
         return int(table.fetch(both.select(nw.len()))[0][0])
@@ -185,7 +185,7 @@ def terms(
     return {
         place: People(
             int(found["units"]),
-            Squares(**{kind: round_significant(found[f"{kind}_squared"]) for kind in KINDS}),
+            rounded(Squares, (found[f"{kind}_squared"] for kind in KINDS)),
             term(found, "none"),
             term(found, "all"),
         )
@@ -209,19 +209,15 @@ def disputes(people: ByPerson, first: nw.Expr, second: nw.Expr, saved: nw.Expr) 
     for index, side in enumerate(sides):
         columns |= _sums(f"stake{index}", side, x)
     disputed = replace(people, only=dearer != 0).totals(of_row, lambda _: columns)
-    none = dict.fromkeys(columns, 0)
-    return [
-        Disputes.model_validate(
-            {
-                "n": int(whole["cases"]),
-                "cases": [round((found or none)[f"cases{index}"]) for index in range(4)],
-                "stakes": [_amounts(found or none, f"stake{index}") for index in range(4)],
-                "weight": _amounts(whole, "weight"),
-                "units": int(whole["units"]),
-            }
-        )
-        for whole, found in zip(people.extents(), disputed, strict=True)
-    ]
+    disputed = [found or dict.fromkeys(columns, 0) for found in disputed]
+
+    def stored(whole: dict[str, Any], found: dict[str, Any]) -> Disputes:
+        cases: Any = [round(found[f"cases{index}"]) for index in range(4)]
+        stakes: Any = [_amounts(found, f"stake{index}") for index in range(4)]
+        n, units, weight = int(whole["cases"]), int(whole["units"]), _amounts(whole, "weight")
+        return Disputes(n=n, cases=cases, stakes=stakes, weight=weight, units=units)
+
+    return list(map(stored, people.extents(), disputed))
 
 
 def _where(applies: nw.Expr, value: nw.Expr) -> nw.Expr:

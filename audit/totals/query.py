@@ -1,6 +1,5 @@
 """The count query, the same on every engine: axis, group, split, label, score cell → sums."""
 
-import functools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,6 +53,12 @@ class CountResult:
 
     def __len__(self) -> int:
         return len(self.cell_of)
+
+    def amount(self, name: str) -> Floats:
+        """Of each entry. Absent weights are 1 for each case, and absent scores are 0."""
+        if name in self.amounts:
+            return self.amounts[name]
+        return self.amounts["n"] * name.startswith("w")
 
 
 @dataclass(frozen=True)
@@ -127,20 +132,16 @@ class Query:
     def summed(self) -> Frame:
         """The rows with their amounts. With `together`, they are grouped and stored for reuse."""
         parsed = self.parsed
-        keys = {
-            f"g{index}": nw.col(f"g{index}") for index in range(len(parsed.parts) * self.has_axes)
-        }
-        keys |= {key: nw.col(key) for key in parsed.keys}
+        groups = [f"g{index}" for index in range(len(parsed.parts))] if self.has_axes else []
+        keys = {key: nw.col(key) for key in [*groups, *parsed.keys]}
         if self.dated is not None:  # a month is quicker to cut from a day than to search for
             calendar = parsed.layout.survey_dates()
             month = calendar.day.str.slice(0, MONTH)
             keys["period"] = month if calendar.unit == "month" else nw.col("period")
         amounts = dict(self._amounts())
-        for model, (score, decision) in enumerate(
-            zip(parsed.layout.scores, parsed.layout.decisions, strict=True)
-        ):
+        for model, score in enumerate(parsed.layout.scores):
             value = nw.col(f"s{model}")
-            if decision:
+            if parsed.layout.decisions[model]:
                 keys[f"decision{model}"] = nw.col(f"d{model}")
             if score:
                 keys |= {f"state{model}": nw.col(f"u{model}"), f"cut{model}": self._cut(model)}
@@ -219,12 +220,10 @@ def _total(name: str) -> nw.Expr:
 
 def _picked(variants: Sequence[Variant], name: str) -> nw.Expr:
     absent = nw.lit("" if name == "decision" else 0)
-    *others, last = (variant.get(name, absent) for variant in variants)
-    return functools.reduce(
-        lambda rest, each: nw.when(nw.col("copy") == each[0]).then(each[1]).otherwise(rest),
-        enumerate(others),
-        last,
-    )
+    *others, picked = (variant.get(name, absent) for variant in variants)
+    for copy, value in enumerate(others):
+        picked = nw.when(nw.col("copy") == copy).then(value).otherwise(picked)
+    return picked
 
 
 def _found(rows: list[tuple[object, ...]], fields: list[str], amounts: list[str]) -> CountResult:
@@ -234,9 +233,7 @@ def _found(rows: list[tuple[object, ...]], fields: list[str], amounts: list[str]
     table = np.array([row[width:] for row in rows], dtype=float).reshape(-1, len(amounts))
     columns = dict(zip(amounts, table.T, strict=True))
     columns.setdefault("n", columns["rows"])
-    sizes = (
-        whole(np.bincount(cell_of, columns[name]).astype(float)).tolist() for name in ("rows", "n")
-    )
+    sizes = (whole(np.bincount(cell_of, columns[name]).astype(float)) for name in ("rows", "n"))
     cells = [
         CountCell(**dict(zip(fields, key, strict=True)), rows=int(count), n=int(n))
         for key, count, n in zip(places, *sizes, strict=True)

@@ -10,7 +10,7 @@ ERRORS = {"a": ("a false alarm", "negative"), "m": ("a miss", "positive")}
 
 
 def count_notes(tally: Tally) -> Iterator[str]:
-    for layout in (part.query.parsed.layout for part in tally.parts):
+    for layout in (part.layout for part in tally.parts):
         for column, found in layout.counts.items():
             name = f"Column {quoted(layout.table.header[column])} of {layout.table.name}"
             if found.has_fractions:

@@ -10,7 +10,7 @@ import narwhals as nw
 from audit.inputs.table import Frame, Table, wrapped
 from audit.totals.confusion_tables import EVERYONE
 from audit.totals.count_arrays import Tally
-from audit.totals.person_sums import places
+from audit.totals.person_sums import grouping
 from audit.totals.subgroups import Subgroups
 
 
@@ -49,12 +49,11 @@ class RowSets:
 
 def each_axis(tally: Tally, rows: Frame, subgroups: Subgroups) -> Iterator[RowSets]:
     """Yields everyone, and then the subgroups of each axis."""
-    table, spelled = tally.layout.table, places(tally, subgroups)
+    table = tally.layout.table
     yield RowSets.whole(table, rows)
-    for index, axis in subgroups.axes.items():
-        if own := {(raw,): place for (at, raw), place in spelled.items() if at == index}:
-            group = tally.main.query.parsed.group(axis)
-            yield RowSets(table, rows.with_columns(grp=group), ("grp",), own)
+    for _, group, own in grouping(tally, subgroups):
+        if places := {(raw,): place for raw, place in own.items()}:
+            yield RowSets(table, rows.with_columns(grp=group), ("grp",), places)
 
 
 def _small_frame(like: Frame, rows: list[dict[str, Any]]) -> Frame:

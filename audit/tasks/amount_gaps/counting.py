@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import narwhals as nw
@@ -10,43 +9,27 @@ import narwhals as nw
 from audit.conclude.order import is_unknown_group
 from audit.errors import AuditError
 from audit.inputs.table import Table
-from audit.limits import FEWEST_SHOWN
-from audit.records.schema import (
-    CountedAmountGroup,
-    Data,
-    Keyed,
-    MeanAmount,
-    RatioSums,
-    Unknown,
-    Withheld,
-)
-from audit.stats.scaled import GroupMeans
-from audit.tasks.amount_gaps.figures import choose_references
+from audit.records.schema import CountedAmountGroup, Data, Keyed, MeanAmount, RatioSums, Unknown
+from audit.tasks.amount_gaps.figures import find_standing
 from audit.tasks.criteria import Criteria
-from audit.tasks.selection.controls import Regressions, check_columns
+from audit.tasks.selection.controls import check_columns
+from audit.tasks.selection.known_groups import KnownGroups
 from audit.text import quoted
-from audit.totals.chance_sums import Chances, withhold
+from audit.totals.chance_sums import EstimatedMeans
 from audit.totals.column_layout import RowRules
-from audit.totals.confusion_tables import EVERYONE, round_significant
-from audit.totals.control_rows import read_rows
-from audit.totals.counting import Counting
+from audit.totals.confusion_tables import EVERYONE, round_significant, rounded
 from audit.totals.person_sums import rows_of
 from audit.totals.plan import Draft
 from audit.totals.row_sets import each_axis
 from audit.totals.score_bins import Cuts
 
 
-class GroupAmounts(Counting):
+class GroupAmounts(KnownGroups[CountedAmountGroup]):
     def __init__(self, table: Table, draft: Draft, row_rules: RowRules) -> None:
-        # The mean amount of a few cases would all but give theirs away.
-        self._fewest = max(row_rules.merge_below or 0, FEWEST_SHOWN)
-        super().__init__([table], draft, replace(row_rules, merge_below=self._fewest))
-        self.tally = self._tally([Cuts.at([], None)], None)
-        self.plan, self._rows = self._settle_plan(), rows_of(self.tally, self.tally.main, "test")
+        super().__init__([table], draft, row_rules)
+        self.tally = self._tally([Cuts()], None)
+        self.plan = self._settle_plan()
         check_columns(self.tally)
-        self._every = self.unpooled()
-        known = (i for i, name in enumerate(self._every.named, 1) if not is_unknown_group(name))
-        self.shown = self._choose_shown(self._every.only(known)).by_value()
         sums = (self.tally.overall(name, split="test").sum() for name in ("score", "n"))
         self._mean = round_significant(next(sums) / next(sums))
         cases = self._main.cases.cast(nw.Float64)
@@ -64,73 +47,41 @@ class GroupAmounts(Counting):
     def unknown(self) -> tuple[Unknown, ...]:
         cases = Counter[str]()
         sizes = [*zip(self._every.named, self.sizes(self._every), strict=True)]
-        for name, n in (*sizes, *((each, each.n) for each, _ in self._estimated)):
+        for name, n in (*sizes, *((each, each.n) for each in self._estimated_groups)):
             cases[name.axis] += n * is_unknown_group(name)
         return tuple(Unknown(axis=axis, n=n) for axis, n in cases.items() if n)
-
-    @property
-    def withheld(self) -> tuple[Withheld, ...]:
-        known = (each for each, _ in self._estimated if not is_unknown_group(each))
-        return (*self.shown.withheld, *withhold(known, self._fewest))
 
     def subgroups(self, criteria: Criteria, high_is_good: bool) -> list[CountedAmountGroup]:
         found = []
         for place, name in enumerate(self.shown.named, 1):
             n, total, squares = self._sums[place]
             found.append(_group(name, [total, n, squares, n, total]))
-        found += [s for s, _ in self._estimated if s.n >= self._fewest and not is_unknown_group(s)]
-        counted, references, _ = choose_references(found, criteria, high_is_good)
-        readings = {each.key: reading for each, reading in self._estimated}
-        for place, each in enumerate(found):
-            if each.key in readings:
-                (means, own), base = readings[each.key], references.get(each.axis, place)
-                rivals = [readings[found[base].key][1]] if base != place else []
-                found[place] = each.model_copy(update={"scaled": means.against([own], rivals)})
-        return self.regressions.added_to(found, counted, references) if self.regressions else found
-
-    @cached_property
-    def regressions(self) -> Regressions | None:
-        if not self.plan.controls:
-            return None
-        rows = read_rows(self.tally, self.shown, self._amounts["y"], self._amounts["y_squared"])
-        return Regressions(rows, self.tally, self.shown, is_share=False)
+        return self._completed(found, lambda every: find_standing(every, criteria, high_is_good))
 
     def describe(self) -> Data:
-        notes = self.tally.meanings.notes(self._places, self._may_name(self.shown))
-        return self._account_for_rows(self.shown, [*self._main.table.notes, *notes], None)
+        return self._account_for_rows(self.shown, self._reading_notes(self.shown), None)
 
     @cached_property
     def _sums(self) -> dict[int, list[float]]:
-        found: dict[int, list[float]] = {}
-        for sets in each_axis(self.tally, self._rows, self.shown):
-            sums = sets.placed().select("place", **self._amounts).group_by("place")
-            found |= {
-                at: rest for at, *rest in sets.table.fetch(sums.agg(nw.col(*self._amounts).sum()))
-            }
+        rows, found = rows_of(self.tally, self.tally.main, "test"), {}
+        for sets in each_axis(self.tally, rows, self.shown):
+            by_set = sets.placed().select("place", **self._amounts).group_by("place")
+            for place, *sums in sets.table.fetch(by_set.agg(nw.col(*self._amounts).sum())):
+                found[place] = sums
         return found
 
-    @cached_property
-    def _estimated(self) -> list[tuple[CountedAmountGroup, tuple[GroupMeans, int]]]:
-        return [each for axis in Chances.each_axis(self._main) for each in self._estimate(axis)]
-
-    def _estimate(
-        self, axis: Chances
-    ) -> Iterator[tuple[CountedAmountGroup, tuple[GroupMeans, int]]]:
-        [sums] = axis.products(self._rows, self._amounts, {}).values()
-        cases, y, squares = sums.values()
-        axis.check_apart(cases)
-        means = GroupMeans.of(cases, cases, y, [cases, y, squares])
+    def _groups_of(self, axis: EstimatedMeans) -> Iterator[CountedAmountGroup]:
+        cases, y, squares = axis.cases, axis.y, axis.squares
         for k, name in enumerate(axis.names):
-            own = [y[k].sum(), cases[k].sum(), squares[k, k], cases[k, k], y[k, k]]
-            yield _group(name, own), (means, k)
+            yield _group(name, [y[k].sum(), cases[k].sum(), squares[k, k], cases[k, k], y[k, k]])
 
     def _check(self) -> None:
-        table = self._main.table
+        table, fewest = self._main.table, self._row_rules.fewest_shown
         column = f"Column {quoted(self.plan.models[0].name)} of {table.name}"
         self._require_groups()
-        if self.tally.meanings.cases("test") < self._fewest:
+        if self.tally.meanings.cases("test") < fewest:
             raise AuditError(
-                f"{column} has under {self._fewest} cases, too few to show without giving their "
+                f"{column} has under {fewest} cases, too few to show without giving their "
                 "amounts away. Add cases."
             )
         if (seen := self.tally.score_range(0, "test")) and (seen.binary or seen.low == seen.high):
@@ -141,7 +92,5 @@ class GroupAmounts(Counting):
 
 
 def _group(name: Keyed, sums: list[float]) -> CountedAmountGroup:
-    stored = RatioSums(
-        **dict(zip(RatioSums.model_fields, map(round_significant, sums), strict=True))
-    )
+    stored = rounded(RatioSums, sums)
     return CountedAmountGroup(**dict(name), n=round(stored.bottom), sums=stored)

@@ -21,28 +21,25 @@ from audit.stats.intervals import ALPHA, Z
 from audit.stats.sum_ratios import contrast
 from audit.tasks.criteria import Criteria
 from audit.tasks.selection import controls
-from audit.tasks.selection.comparisons import describe_axes
+from audit.tasks.selection.comparisons import Standing
 
 
-def choose_references(
+def find_standing(
     found: Sequence[CountedAmountGroup], criteria: Criteria, high_is_good: bool
-) -> tuple[list[bool], dict[str, int], dict[str, int]]:
-    """Returns which groups count, each axis's reference, and those that the user named."""
-    counted = [each.n >= criteria.min_n for each in found]
-    named = criteria.named_references(found, counted)
-    means = [(Fraction(_beyond(each)) * (1 if high_is_good else -1), each.n) for each in found]
-    return counted, criteria.choose_references(found, means, counted) | named, named
+) -> Standing:
+    sign = 1 if high_is_good else -1
+    return Standing(found, [sign * Fraction(_beyond(each)) for each in found], criteria)
 
 
 def figures(
     found: Sequence[CountedAmountGroup], overall: MeanAmount, criteria: Criteria, high_is_good: bool
 ) -> dict[str, Any]:
     """Returns the result's `axes` and `subgroups`. Each p allows for every pair, as with rates."""
-    counted, references, named = choose_references(found, criteria, high_is_good)
-    axes, allowances = describe_axes(found, counted, references, named)
-    tests, subgroups = controls.judge([each.controlled for each in found], allowances), []
+    standing = find_standing(found, criteria, high_is_good)
+    axes, counted = standing.axes, standing.counted
+    tests, subgroups = controls.judge([each.controlled for each in found], standing.allowances), []
     for place, each in enumerate(found):
-        base, comparisons = references.get(each.axis), axes[each.axis].comparisons
+        base, comparisons = standing.references.get(each.axis), axes[each.axis].comparisons
         own = fields(CountedAmountGroup, each) | {"mean": overall.mean + _beyond(each)}
         if base is not None and base != place and counted[place]:
             own |= _against(each, found[base], comparisons, overall.deviation)

@@ -84,9 +84,8 @@ def _structure(
 
     def judged() -> dict[str, Any]:
         overall, *sets = (found[place] for place in range(len(names) + 1))
-        return judge(
-            overall, names, sets, criteria, bool(settings.merge_below), cases.least_truth < 0
-        )
+        pools, is_signed = bool(settings.merge_below), cases.least_truth < 0
+        return judge(overall, names, sets, criteria, pools, is_signed)
 
     charted = {s.key for s in amounts_to_chart(judged()["subgroups"])}
     wanted = {EVERYONE, *(place for place, name in enumerate(names, 1) if name.key in charted)}

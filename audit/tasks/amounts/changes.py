@@ -79,10 +79,8 @@ def _compare(
     pairs = [(overall, lead.overall), *((before[identity(s.parts)], s) for s in matched)]
     then, now = (np.array([[sums_of(each)] for each in side]) for side in zip(*pairs, strict=True))
     axes = [[place + 1 for place in own] for own in members(matched).values()]
-    unit, by_cost = (
-        lean_unit(lead.overall),
-        [not (a.mostly_zero or b.mostly_zero) for a, b in pairs],
-    )
+    unit = lean_unit(lead.overall)
+    by_cost = [not (old.mostly_zero or new.mostly_zero) for old, new in pairs]
     sides = (then, now), (now, then)
     z = np.array([find_declines(*s, axes, unit, by_cost).z[:, 0] for s in sides])
     p_values = np.minimum(4 * scipy.special.ndtr(-z.max(axis=2)), 1)  # two measures, each way
@@ -98,9 +96,8 @@ def _compare(
     found = {only_key(s): _row("new", None, s) for s in lead.counted}
     found |= {only_key(s): change(at) for at, s in enumerate(matched, 1)}
     today = {identity(s.parts) for s in lead.counted}
-    found |= {
-        k: _row("gone", v, None) for k, v in earlier.items() if identity(k.parts) not in today
-    }
+    gone = [name for name in earlier if identity(name.parts) not in today]
+    found |= {name: _row("gone", earlier[name], None) for name in gone}
     subgroups = (AmountSubgroupChange(**dict(name), **row) for name, row in found.items())
     return {"overall": AmountChange(**change(0)), "subgroups": tuple(subgroups)}
 

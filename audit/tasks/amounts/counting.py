@@ -1,7 +1,6 @@
 """Counting amounts: the shared count checks the rows, and further passes sum their errors."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +8,6 @@ import narwhals as nw
 
 from audit.errors import AuditError
 from audit.inputs.table import Frame, Table, count_of
-from audit.limits import FEWEST_SHOWN
 from audit.records.schema import AmountPrices, CountedErrors, Data, Tenth
 from audit.text import quoted
 from audit.totals import histograms, person_sums
@@ -28,11 +26,10 @@ FEWEST_IN_A_TENTH = 10
 
 class Estimates(Counting):
     def __init__(self, tables: Sequence[Table], draft: Draft, row_rules: RowRules) -> None:
-        # The mean amount of a few cases would all but give theirs away.
-        self.fewest = max(row_rules.merge_below or 0, FEWEST_SHOWN)
-        super().__init__(tables, draft, replace(row_rules, merge_below=self.fewest))
+        super().__init__(tables, draft, row_rules)
+        self.fewest = row_rules.fewest_shown
         halves = row_rules.holdout or (0.5 if self._main.id else None)
-        self.tally = self._tally([Cuts.at([], None) for _ in draft.plan.models], halves)
+        self.tally = self._tally([Cuts() for _ in draft.plan.models], halves)
         self.plan, self.rows = self._settle_plan(), self.rows_of("test")
         self.least_truth, self.least_estimates = self._survey_amounts()
         self.shown = self._choose_shown(self.unpooled()).by_value()
@@ -40,7 +37,7 @@ class Estimates(Counting):
     def rows_of(self, split: str) -> Frame:
         """With the weight `w` of each case, and `n` cases. A validation file may hold them."""
         part = self.tally.main if split == "test" else self.tally.parts[-1]
-        layout, rows = part.query.parsed.layout, person_sums.rows_of(self.tally, part, split)
+        layout, rows = part.layout, person_sums.rows_of(self.tally, part, split)
         n = CASES.cast(nw.Float64) if layout.count else nw.lit(1.0, nw.Float64)
         return rows.with_columns(n=n, w=WEIGHT if layout.weight else nw.lit(1.0, nw.Float64))
 
@@ -69,10 +66,7 @@ class Estimates(Counting):
         if not best:
             return {}
         found = sums.against(sets.placed(best=best), nw.col(f"s{model}"), nw.col("best"))
-        return {
-            place: each.model_copy(update={"baseline_value": best[place]})
-            for place, each in found.items()
-        }
+        return {at: s.model_copy(update={"baseline_value": best[at]}) for at, s in found.items()}
 
     def tenths(self, sets: RowSets, model: int) -> dict[int, tuple[Tenth, ...]]:
         estimate, weight = nw.col(f"s{model}"), WEIGHT * CASES
@@ -94,9 +88,7 @@ class Estimates(Counting):
         return -(-self.tally.meanings.cases("test") // everyone)
 
     def describe(self) -> Data:
-        meanings = self.tally.meanings
-        notes = [note for layout in self._layouts for note in layout.table.notes]
-        notes += meanings.notes(self._places, self._may_name(self.shown))
+        meanings, notes = self.tally.meanings, self._reading_notes(self.shown)
         is_split = self._main.id and meanings.cases("validation") and not self._row_rules.holdout
         both = person_sums.on_both_sides(self.tally) if is_split else 0
         return self._account_for_rows(self.shown, notes, None, both)

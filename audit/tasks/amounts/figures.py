@@ -104,11 +104,10 @@ def judge(
         criteria.judges(name, each.size) and (judges_pools or not name.is_pool)
         for name, each in zip(names, sets, strict=True)
     ]
+    found = figures(sets, counted, overall, is_signed)
     subgroups = [
         AmountSubgroup(**dict(name), **dict(each), counted=c, protected=criteria.protects(name))
-        for name, each, c in zip(
-            names, figures(sets, counted, overall, is_signed), counted, strict=True
-        )
+        for name, each, c in zip(names, found, counted, strict=True)
     ]
     references = criteria.named_references(names, counted)
     return {

@@ -15,9 +15,8 @@ from audit.records.schema import (
     Moved,
     Period,
     Shift,
-    Timeline,
 )
-from audit.records.schema.subgroup_keys import fields, members
+from audit.records.schema.subgroup_keys import members
 from audit.stats.change_points import divide, least_z, split
 from audit.stats.costs import Floats
 from audit.stats.intervals import NEAR, Z
@@ -60,12 +59,7 @@ def derive_periods(
         row.model_copy(update=each.model_dump(include=keys))
         for row, each in zip(add_shares(stored), found, strict=True)
     ]
-    timeline = Timeline(
-        **fields(CountedTimeline, counted),
-        stability=tuple(drift.measure_stability(counted, rows)),
-        shifts=tuple(_find_shifts(counted.periods, rows, lead, min_n)),
-    )
-    return {"periods": tuple(rows), "timeline": timeline}
+    return drift.with_timeline(counted, rows, _find_shifts(counted.periods, rows, lead, min_n))
 
 
 def _find_shifts(

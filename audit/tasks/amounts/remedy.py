@@ -11,7 +11,7 @@ from audit.records.schema import Adjustment, AmountPrices, Amounts, CountedSavin
 from audit.stats.costs import Floats
 from audit.tasks.amounts.counting import Estimates
 from audit.tasks.amounts.figures import gains
-from audit.totals.confusion_tables import EVERYONE, round_significant
+from audit.totals.confusion_tables import EVERYONE, amounts, round_significant
 from audit.totals.error_sums import CASES, TRUTH, WEIGHT
 from audit.totals.histograms import Histogram, cell_at, histograms
 from audit.totals.row_sets import RowSets
@@ -30,7 +30,7 @@ def find_remedy(cases: Estimates, model: int, prices: AmountPrices) -> Adjustmen
 
     def count(split: str, *only: nw.Expr) -> Histogram | None:
         rows = cases.rows_of(split).filter(stake > 0, *only)
-        table = cases.tally.parts[0 if split == "test" else -1].query.parsed.layout.table
+        table = cases.tally.parts[0 if split == "test" else -1].layout.table
         sums = {name: value * CASES for name, value in each.items()}
         return histograms(RowSets.whole(table, rows), gap, n=CASES, **sums).get(EVERYONE)
 
@@ -40,10 +40,9 @@ def find_remedy(cases: Estimates, model: int, prices: AmountPrices) -> Adjustmen
         choosing, pricing = count("test", nw.col("aside")), count("test", ~nw.col("aside"))
     else:
         choosing, pricing = _halves(count("test") or {})
-    if (
-        not (choosing and pricing)
-        or min(choosing["n"].sum(), pricing["n"].sum()) < FEWEST_TO_CHOOSE
-    ):
+    if not (choosing and pricing):
+        return None
+    if min(choosing["n"].sum(), pricing["n"].sum()) < FEWEST_TO_CHOOSE:
         return None
     wanted = choosing["stake"].sum() * prices.under / (prices.over + prices.under)
     best = choosing["low"][cell_at(choosing["stake"], wanted)] + is_factor
@@ -73,15 +72,14 @@ def _price(cells: Histogram, change: float, prices: AmountPrices, cases_each: in
     gaps = cells["gap"] / np.where(cells["stake"] > 0, cells["stake"], 1)
     before, after = (np.maximum(-prices.over * g, prices.under * g) for g in (gaps, gaps - change))
 
-    def amounts(total: Floats, squares: Floats) -> Amounts:
-        sums = total.sum(), squares.sum() * cases_each
-        return Amounts(total=round_significant(sums[0]), squares=round_significant(sums[1]))
+    def summed(total: Floats, squares: Floats) -> Amounts:
+        return amounts(total.sum(), squares.sum() * cases_each)
 
     saved, lost = (
-        amounts(cells["stake"] * side, cells["squares"] * side**2)
+        summed(cells["stake"] * side, cells["squares"] * side**2)
         for side in ((before - after).clip(0), (after - before).clip(0))
     )
     n = round(cells["n"].sum())
     people = max(n // cases_each, 1) if cases_each > 1 else None
-    weight = amounts(cells["w"], cells["w_squared"])
+    weight = summed(cells["w"], cells["w_squared"])
     return CountedSaving(n=n, people=people, weight=weight, saved=saved, lost=lost)

@@ -34,7 +34,7 @@ def count(tally: Tally) -> Copies | None:
 
 
 def _count(parts: Sequence[TableCount], first: int | None) -> Copies | None:
-    main, *others = (part.query.parsed.layout for part in parts)
+    main, *others = (part.layout for part in parts)
     table = main.table
     columns = {
         column: [column, *(other.table.matches(name)[0] for other in others)]
@@ -58,9 +58,8 @@ def _count(parts: Sequence[TableCount], first: int | None) -> Copies | None:
 
 
 def _marked(part: TableCount, columns: dict[str, str], first: int | None) -> Frame:
-    layout = part.query.parsed.layout
+    layout, tests = part.layout, part.tests
     rows = layout.table.first(first) if first else layout.table.frame
-    tests = [value for value, kind in part.splits.items() if kind == "test"]
     is_test = text(layout.split).is_in(tests) if layout.split and tests else nw.lit(bool(tests))
     cells = {key: text(column) for key, column in columns.items()}
     return rows.select(**cells, is_test=is_test.cast(nw.Int64))

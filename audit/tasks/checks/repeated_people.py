@@ -28,14 +28,11 @@ def count(tally: Tally, plan: Plan) -> Iterator[RepeatedId]:
     for column, name in table.header.items():
         if plan.id or column in taken or not name_hints.PERSON.is_all_of(name):
             continue
-        rows = table.frame
-        if tally.main.rows > SCREENED_ROWS and not _count(
-            table, table.first(SCREENED_ROWS), column
-        ):
+        rows, is_long = table.frame, tally.main.rows > SCREENED_ROWS
+        if is_long and not _count(table, table.first(SCREENED_ROWS), column):
             continue
         if layout.split:
-            tests = [value for value, kind in tally.main.splits.items() if kind == "test"]
-            rows = rows.filter(text(layout.split).is_in(tests))
+            rows = rows.filter(text(layout.split).is_in(tally.main.tests))
         if found := _count(table, rows, column):
             yield found
 
@@ -58,9 +55,7 @@ def check(columns: Sequence[RepeatedId]) -> Iterator[Statement]:
     for found in sorted(columns, key=lambda each: (each.distinct, each.column)):
         is_bare = not name_hints.PERSON_NUMBER.is_all_of(found.column)
         repeats = found.rows - found.commonest - (found.distinct - 1)
-        if (
-            found.distinct > (FEWEST_UNDER_A_BARE_NAME if is_bare else FEWEST_IDS)
-            and repeats > MOST_REPEATS * found.rows
-        ):
+        fewest = FEWEST_UNDER_A_BARE_NAME if is_bare else FEWEST_IDS
+        if found.distinct > fewest and repeats > MOST_REPEATS * found.rows:
             yield say("repeated_people", column=found.column, n=found.rows, distinct=found.distinct)
             return

@@ -1,15 +1,16 @@
 """What needs no outcomes: the drift of the scores, and each impact ratio by period."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from audit.conclude.order import is_unknown_group
-from audit.records.schema import CountedTimeline, Keyed, Moved, Period, Shift, Stability
-from audit.records.schema.subgroup_keys import members
+from audit.records.schema import CountedTimeline, Keyed, Moved, Period, Shift, Stability, Timeline
+from audit.records.schema.subgroup_keys import fields, members
 from audit.stats import change_points
 from audit.stats.change_points import divide, split
 from audit.stats.costs import Floats
@@ -18,6 +19,15 @@ from audit.stats.ratios import MATERIAL_RATIO, Estimate, complement, ratio
 from audit.tasks.over_time.period_rows import ALL, SetKey, as_array, by_set
 
 MATERIAL_FALL = 0.9  # of the earlier ratio
+
+
+def with_timeline(
+    counted: CountedTimeline, rows: Sequence[Period], shifts: Iterable[Shift]
+) -> dict[str, Any]:
+    """Returns a result's `periods` and `timeline`."""
+    stability, own = tuple(measure_stability(counted, rows)), fields(CountedTimeline, counted)
+    timeline = Timeline(**own, stability=stability, shifts=tuple(shifts))
+    return {"periods": tuple(rows), "timeline": timeline}
 
 
 def measure_stability(timeline: CountedTimeline, rows: Sequence[Period]) -> Iterator[Stability]:

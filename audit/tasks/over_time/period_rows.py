@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from audit.limits import FEWEST_SHOWN
 from audit.records.schema import CountedPeriod, CountedTimeline, Named, Period
 from audit.records.schema.subgroup_keys import fields
 from audit.stats.costs import Floats
@@ -20,7 +19,7 @@ Counts = tuple[CountedTimeline, list[CountedPeriod]]
 
 
 def fewest_shown(count: PeriodCount) -> int:
-    return max(FEWEST_SHOWN, count.row_rules.merge_below or 0)
+    return count.row_rules.fewest_shown
 
 
 def list_periods(

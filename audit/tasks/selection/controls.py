@@ -14,9 +14,8 @@ from audit.stats.costs import Floats
 from audit.stats.intervals import ALPHA, Z, holm
 from audit.stats.regression import LeastSquares, Sample, gram, independent, logistic
 from audit.text import fold, quoted
-from audit.totals.chance_sums import Chances
 from audit.totals.confusion_tables import round_significant
-from audit.totals.control_rows import ControlColumn, ControlRows
+from audit.totals.control_rows import NO_NUMBER, ControlColumn, ControlRows
 from audit.totals.count_arrays import Tally
 from audit.totals.subgroups import Subgroups
 
@@ -43,13 +42,10 @@ def check_columns(tally: Tally) -> None:
     for part in plan.controls:
         if fold(part.column) in groups:
             raise _restates(part.column, "a group", "Compare that group in a report of its own")
-        if layout.column(part.column, "control") in (
-            *layout.scores,
-            *layout.decisions,
-            layout.selected,
-        ):
+        column = layout.column(part.column, "control")
+        if column in (*layout.scores, *layout.decisions, layout.selected):
             raise _restates(part.column, "what is compared")
-        if layout.column(part.column, "control") == layout.id:
+        if column == layout.id:
             raise AuditError(f"--control {quoted(part.column)} is the id. Remove it.")
 
 
@@ -62,8 +58,8 @@ def _restates(control: str, what: str, fix: str = "Remove it") -> AuditError:
 class Regressions:
     """`is_share` is True where y is the adverse decision, and False where it is an amount."""
 
-    def __init__(self, rows: ControlRows, tally: Tally, shown: Subgroups, is_share: bool) -> None:
-        self._rows, self._tally, self._shown, self._is_share = rows, tally, shown, is_share
+    def __init__(self, rows: ControlRows, shown: Subgroups, is_share: bool) -> None:
+        self._rows, self._shown, self._is_share = rows, shown, is_share
         self._categories = [codes for control in rows.controls for codes in _codes(control)]
         for control in rows.controls:
             if self._gives_outcome(control):
@@ -79,9 +75,8 @@ class Regressions:
             )
             for each in self._rows.controls
         )
-        return Controls(
-            columns=tuple(columns), sampled=len(weights) if self._rows.is_sampled else None
-        )
+        sampled = len(weights) if self._rows.is_sampled else None
+        return Controls(columns=tuple(columns), sampled=sampled)
 
     def added_to(
         self, subgroups: Sequence[K], counted: Sequence[bool], references: Mapping[str, int]
@@ -109,14 +104,12 @@ class Regressions:
             own = [place for place in own if shown.named[place - 1].key in counted]
             names = [shown.named[place - 1] for place in own]
             yield AxisRows(names, [places == p for p in own], np.isin(places, own), False)
-        for chances, columns in zip(
-            Chances.each_axis(self._tally.layout), rows.chances, strict=True
-        ):
+        for names, columns in rows.chances:
             # A group too small to count would separate the outcomes. The others share its chance.
-            own = [k for k, name in enumerate(chances.names) if name.key in counted]
+            own = [k for k, name in enumerate(names) if name.key in counted]
             total = np.sum([columns[k] for k in own], axis=0)
             shared = [columns[k] / np.maximum(total, 0.5) for k in own]
-            yield AxisRows([chances.names[k] for k in own], shared, total >= 0.5, True)
+            yield AxisRows([names[k] for k in own], shared, total >= 0.5, True)
 
     def _design(self, room: int) -> tuple[Floats, list[str]]:
         """Returns the controls' columns, after `room` for groups, and the control of each."""
@@ -133,44 +126,37 @@ class Regressions:
         sample = self._rows.sample.only(axis.kept)
         linear = LeastSquares(design, len(axis.names), sample)
         odds = self._odds(axis, design, sample, base) if self._is_share else {}
-        places = {name: [i for i, o in enumerate(owners) if o == name] for name in self._names}
+        names = [control.name for control in self._rows.controls]
+        places = {name: [i for i, owner in enumerate(owners) if owner == name] for name in names}
         others, found = [at for at in range(len(axis.names)) if at != base], {}
         for at in others:
-            trouble = "separation" if self._is_share and at not in odds else None
+            trouble: Any = "separation" if self._is_share and at not in odds else None
             if linear.overlap(at, base, list(range(len(owners)))) < HARDLY_OVERLAP:
                 trouble = "overlap"
                 for name, own in places.items():
                     if all(linear.overlap(i, base, own) < RESTATES for i in others):
                         raise _restates(name, f"the groups of {quoted(axis.names[0].axis)}")
             (left, error), parts = linear.fit.contrast(at, base), linear.explained(at, base)
-            found[axis.names[at].key] = CountedControlled.model_validate(
-                {
-                    "raw_gap": _short(left + parts.sum()),
-                    "gap_left": _short(left),
-                    "gap_left_error": _short(error),
-                    "explained": {name: _short(parts[own].sum()) for name, own in places.items()},
-                    "trouble": trouble,
-                    **({} if trouble else odds.get(at, {})),
-                }
+            found[axis.names[at].key] = CountedControlled(
+                raw_gap=_short(left + parts.sum()),
+                gap_left=_short(left),
+                gap_left_error=_short(error),
+                explained={name: _short(parts[own].sum()) for name, own in places.items()},
+                trouble=trouble,
+                **({} if trouble else odds.get(at, {})),
             )
         return found
-
-    @property
-    def _names(self) -> list[str]:
-        return [control.name for control in self._rows.controls]
 
     def _odds(
         self, axis: AxisRows, design: Floats, whole: Sample, base: int
     ) -> dict[int, dict[str, float]]:
         """Categories in which all cases got one decision say nothing, and would stop the fit."""
         sample, size, groups = whole, math.inf, len(axis.names)
-        own = (
-            []
-            if axis.is_estimated
-            else [sum(at * column for at, column in enumerate(axis.columns))]
-        )
+        kinds = list(self._categories)
+        if not axis.is_estimated:
+            kinds.append(sum(at * column for at, column in enumerate(axis.columns)))
         while size > (size := sample.n.sum()):
-            for codes in (*self._categories, *own):
+            for codes in kinds:
                 is_alike = _is_alike(codes, sample)
                 sample = sample.only(~is_alike) if is_alike.any() else sample
         kept = independent(gram(design, sample.weights))
@@ -193,9 +179,9 @@ class Regressions:
     def _gives_outcome(self, control: ControlColumn) -> bool:
         sample, values = self._rows.sample, control.values
         if not self._is_share:
-            mean = sample.y / sample.n
-            if control.is_missing is not None and control.is_missing.mean() < 0.5:
-                values, mean = values[control.is_missing == 0], mean[control.is_missing == 0]
+            mean, is_known = sample.y / sample.n, values != NO_NUMBER
+            if is_known.mean() > 0.5:  # a few rows may lie on a line by luck
+                values, mean = values[is_known], mean[is_known]
             is_flat = control.categories or not (np.ptp(values) and np.ptp(mean))
             return not is_flat and bool(np.corrcoef(values, mean)[0, 1] ** 2 > 1 - 1e-4)
         adverse, spared = sample.y > 0, sample.y < sample.n
@@ -232,11 +218,7 @@ def _columns(control: ControlColumn) -> Iterator[Any]:
     if control.categories:
         yield from (control.values == level for level in range(1, control.categories))
         return
-    is_known = (
-        np.ones(len(control.values), bool)
-        if control.is_missing is None
-        else control.is_missing == 0
-    )
+    is_known = control.values != NO_NUMBER
     known = control.values[is_known]
     varies = len(known) and np.ptp(known)
     yield np.where(is_known, control.values - known.mean(), 0) / known.std() if varies else 0

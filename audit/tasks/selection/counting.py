@@ -14,44 +14,41 @@ from audit.errors import AuditError
 from audit.inputs.label_values import meaning
 from audit.inputs.sources import DEFAULT_LABELS
 from audit.inputs.table import Table, among, text
-from audit.limits import FEWEST_SHOWN, MAX_SUBGROUPS
+from audit.limits import MAX_SUBGROUPS
 from audit.records.schema import (
     SIDES,
     CountedSelection,
     Data,
-    Missing,
     Selected,
     Selection,
     Unknown,
-    Withheld,
+    Weighted,
 )
 from audit.settings.model import Settings
-from audit.tasks.checks import missing_outcomes
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
 from audit.tasks.selection import withheld_totals
 from audit.tasks.selection.applications import Applications, Stages
-from audit.tasks.selection.controls import Regressions, check_columns
-from audit.tasks.selection.estimated import EstimatedSelections
-from audit.tasks.selection.ratios import Standing
+from audit.tasks.selection.comparisons import Standing
+from audit.tasks.selection.controls import check_columns
+from audit.tasks.selection.known_groups import KnownGroups
+from audit.tasks.selection.ratios import find_standing
 from audit.tasks.selection.selection_rule import first_tenths, selection_rule
 from audit.tasks.selection.strata import Strata, with_strata
 from audit.text import CROSS, MISSING, fold, plural, quoted, series
-from audit.totals.chance_sums import Chances, withhold
+from audit.totals.chance_sums import EstimatedMeans
 from audit.totals.column_layout import Axis, RowRules, name_of
-from audit.totals.control_rows import read_rows
+from audit.totals.confusion_tables import rounded
 from audit.totals.count_columns import whole
-from audit.totals.counting import Counting
 from audit.totals.parsed_rows import ParsedRows
 from audit.totals.period_count import PeriodCount
-from audit.totals.person_sums import rows_of
 from audit.totals.plan import Draft
 from audit.totals.score_bins import Cuts
 from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
 from audit.totals.totals_row_check import check_no_totals
 
 
-class Selections(Counting):
+class Selections(KnownGroups[CountedSelection]):
     """`set_aside` holds the settings file's keys that are for `run`."""
 
     def __init__(
@@ -68,7 +65,7 @@ class Selections(Counting):
             table, row_rules = Applications(self._stages), replace(row_rules, flagged=None)
             draft = table.without_varying(draft)
         super().__init__([table], draft, row_rules)
-        self._settings, self._table, self._method = settings, table, method
+        self._settings, self._method = settings, method
         self._check_positive(set_aside.get("positive"))
         labels = {fold(str(name)) for name in [*DEFAULT_LABELS, set_aside.get("label", "")]}
         outcomes = [a for a in self._axes if a in draft.unnamed and fold(name_of(a)) in labels]
@@ -83,13 +80,13 @@ class Selections(Counting):
             check_no_totals(ParsedRows(self._main, (), None))
         self._selection, selected = selection_rule(self._main, self._flag_selects)
         self._tenths = first_tenths(self._main) if self.has_periods else []
-        self.tally = self._tally(
-            [Cuts(tuple(self._tenths))], None, (("selected", selected.fill_null(0)),)
-        )
+        more = (("selected", selected.fill_null(0)),)
+        self.tally = self._tally([Cuts(tuple(self._tenths))], None, more)
         self.plan = self._settle_plan()
         withheld_totals.check(self.tally, self._places)
         self._check()
         check_columns(self.tally)
+        self._amounts = self._row_sums()
 
     @cached_property
     def has_repeated_people(self) -> bool:
@@ -120,90 +117,53 @@ class Selections(Counting):
         decided = cases.copy()
         if self._method.counts_withheld_unknowns:
             cases.update(withheld_totals.unknown_cases(self.tally, self._places))
-        fewest = max(FEWEST_SHOWN, self._settings.merge_below or 0)
+        fewest = self._row_rules.fewest_shown
         return tuple(
             Unknown(axis=axis, n=n, chosen=chosen[axis] if fewest <= n == decided[axis] else None)
             for axis, n in cases.items()
             if n
         )
 
-    def count_missing(self) -> tuple[Missing, ...]:
-        return missing_outcomes.count(self.tally, self._shown)
-
-    @property
-    def withheld(self) -> tuple[Withheld, ...]:
-        known = (each for each in self._estimated_groups if not is_unknown_group(each))
-        return (*self._shown.withheld, *withhold(known, self._settings.merge_below))
-
     @cached_property
     def subgroups(self) -> list[CountedSelection]:
-        _, *totals = self._count_selected(self._shown)
+        _, *totals = self._count_selected(self.shown)
         found = [
             CountedSelection(**dict(name), n=n, selected=selected)
-            for name, (selected, n) in zip(self._shown.named, totals, strict=True)
+            for name, (selected, n) in zip(self.shown.named, totals, strict=True)
         ]
-        fewest = self._settings.merge_below or 0
         if self.plan.within:
+            fewest = self._settings.merge_below or 0
             found = [*with_strata(found, self._strata(), self._standing(found).references, fewest)]
-        found += [s for s in self._estimated_groups if s.n >= fewest and not is_unknown_group(s)]
-        if not (self._estimated or self.plan.controls):
-            return found
-        standing = self._standing(found)
-        for place, each in enumerate(found):
-            if axis := self._estimated.get(each.axis):
-                base = standing.references.get(each.axis)
-                scaled = axis.scaled(each, None if base in (None, place) else found[base or 0])
-                found[place] = each.model_copy(update={"scaled": scaled})
-        if regressions := self.regressions:
-            return regressions.added_to(found, standing.counted, standing.references)
-        return found
+        return self._completed(found, self._standing)
 
-    @cached_property
-    def regressions(self) -> Regressions | None:
-        if not self.plan.controls:
-            return None
-        adverse = self._cases - self._selected
-        rows = read_rows(self.tally, self._shown, adverse, adverse)
-        return Regressions(rows, self.tally, self._shown, is_share=True)
+    def _groups_of(self, axis: EstimatedMeans) -> Iterator[CountedSelection]:
+        for k, name in enumerate(axis.names):
+            weighted = rounded(Weighted, (axis.cases[k].sum(), axis.cases[k, k], axis.y[k].sum()))
+            if n := round(weighted.total):  # so at least half a case
+                selected = round(weighted.selected)
+                yield CountedSelection(**dict(name), n=n, selected=selected, weighted=weighted)
 
-    @cached_property
-    def _estimated(self) -> dict[str, EstimatedSelections]:
-        return {
-            chances.planned.axis: EstimatedSelections(
-                chances, rows_of(self.tally, self.tally.main, "test"), self._cases, self._selected
-            )
-            for chances in Chances.each_axis(self._main)
-        }
-
-    @cached_property
-    def _estimated_groups(self) -> list[CountedSelection]:
-        return [each for axis in self._estimated.values() for each in axis.subgroups()]
-
-    @property
-    def _cases(self) -> nw.Expr:
-        """In a parsed row."""
-        return self._main.cases.cast(nw.Float64)
-
-    @property
-    def _selected(self) -> nw.Expr:
+    def _row_sums(self) -> dict[str, nw.Expr]:
+        """Returns a parsed row's cases and, as `y`, how many of them were selected."""
+        cases, selected = self._main.cases.cast(nw.Float64), nw.col("selected").cast(nw.Float64)
         if self._main.decisions[0]:
             flags = self.tally.meanings.flags[0]
             wanted = [value for value in flags if flags[value] == self._flag_selects]
-            return among(text("d0"), wanted).cast(nw.Float64) * self._cases
-        counted = nw.col("selected").cast(nw.Float64)
-        is_turned = self._main.selected and self._settings.flag_is == "adverse"
-        return self._cases - counted if is_turned else counted
+            selected = among(text("d0"), wanted).cast(nw.Float64) * cases
+        elif self._main.selected and self._settings.flag_is == "adverse":
+            selected = cases - selected
+        return {"cases": cases, "y": selected}
 
     def _standing(self, found: list[CountedSelection]) -> Standing:
         criteria = Criteria(min_n=self._settings.min_n, references=self._settings.reference)
-        return Standing(found, self.overall.n, criteria, self._settings.exclude_under)
+        return find_standing(found, self.overall.n, criteria, self._settings.exclude_under)
 
     def count_by_period(self) -> PeriodCount:
         edges = sorted(self._tenths, reverse=self._settings.lower_is_flagged)
-        return PeriodCount(self.tally, self._shown, edges)
+        return PeriodCount(self.tally, self.shown, edges)
 
     def describe(self) -> Data:
-        return self._account_for_rows(self._shown, self._notes(), self._selection.cut)
+        return self._account_for_rows(self.shown, self._notes(), self._selection.cut)
 
     def fingerprint(self) -> bytes:
         counts = [self.overall, *self.unknown, *self.subgroups]
@@ -240,21 +200,9 @@ class Selections(Counting):
             counted = cases - counted
         return [(int(chosen), int(n)) for chosen, n in zip(counted, cases, strict=True)]
 
-    @cached_property
-    def _every(self) -> Subgroups:
-        return self._with_test_cases(self._places)
-
-    @cached_property
-    def _shown(self) -> Subgroups:
-        """The subgroups whose group is known, with small ones pooled."""
-        names = enumerate(self._every.named, 1)
-        known = (place for place, name in names if not is_unknown_group(name))
-        shown = self._choose_shown(self._every.only(known))
-        return shown.by_value() if self._method.sorts_numbers_by_value else shown
-
     def _strata(self) -> Strata:
         """(selected, cases), by a shown subgroup's place from 0, and then by stratum."""
-        shown, axes = self._shown, list(self.tally.meanings.axes)
+        shown, axes = self.shown, list(self.tally.meanings.axes)
         # A crossed axis may spell a group differently, so groups are matched by folded value.
         by_value = {(key[0], *map(fold, self._every.values[key])): key for key in shown.values}
         strata: Strata = defaultdict(dict)
@@ -284,7 +232,7 @@ class Selections(Counting):
             )
 
     def _check(self) -> None:
-        name, rule = self._table.name, self.selection
+        name, rule = self._main.table.name, self.selection
         self._require_groups()
         if self.plan.within and not any(map(self._has_strata, self._axes)):
             raise AuditError(
@@ -306,8 +254,7 @@ class Selections(Counting):
             )
 
     def _notes(self) -> Iterator[str]:
-        yield from self._table.notes
-        yield from self.tally.meanings.notes(self._places, self._may_name(self._shown))
+        yield from self._reading_notes(self.shown)
         spelled, unknown = defaultdict(set), self._main.unknown
         for part in (part for name in self._every.named for part in name.parts):
             is_plain = fold(part.value) in (MISSING, "unknown") or unknown.is_named(part.value)

@@ -7,6 +7,7 @@ from audit.inputs.open_inputs import Opened
 from audit.records.schema import Impact, PlannedModel
 from audit.settings import command_checks
 from audit.settings.model import Settings
+from audit.tasks.checks import missing_outcomes
 from audit.tasks.checks.all_checks import count_rows
 from audit.tasks.criteria import Criteria
 from audit.tasks.method import Method
@@ -22,7 +23,7 @@ def plan_models(job: Job) -> tuple[PlannedModel, ...]:
 
 
 def count(job: Job, given: Opened, draft: Draft) -> Impact:
-    settings, earlier = job.settings, job.repeats
+    settings, checks_data = job.settings, job.method.checks_data
     counted = Selections(given.tables[0], draft, settings, job.set_aside, job.method)
     criteria = Criteria.of(settings, counted.plan, job.method)
     n, digest = counted.overall.n, hashlib.sha256(counted.fingerprint()).hexdigest()
@@ -31,14 +32,12 @@ def count(job: Job, given: Opened, draft: Draft) -> Impact:
         selection=counted.selection,
         overall=counted.overall,
         unknown=counted.unknown,
-        missing=counted.count_missing() if job.method.checks_data else (),
-        checks=count_rows(counted.tally, counted.plan) if job.method.checks_data else None,
+        missing=missing_outcomes.count(counted.tally, counted.shown) if checks_data else (),
+        checks=count_rows(counted.tally, counted.plan) if checks_data else None,
         axes=axes,
         controls=counted.regressions.describe() if counted.regressions else None,
         subgroups=subgroups,
-        set_aside=earlier.set_aside
-        if isinstance(earlier, Impact)
-        else tuple(sorted(job.set_aside)),
+        set_aside=getattr(job.repeats, "set_aside", tuple(sorted(job.set_aside))),
         withheld=counted.withheld,
         **common_fields(job, given, counted.plan, counted.describe(), digest),
     )

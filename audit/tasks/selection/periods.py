@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from audit.records.schema import CountedPeriod, CountedTimeline, Impact, Timeline
-from audit.records.schema.subgroup_keys import fields
+from audit.records.schema import CountedPeriod, CountedTimeline, Impact
 from audit.settings.model import Settings
 from audit.stats.change_points import least_z
 from audit.tasks.over_time import drift
@@ -44,9 +43,4 @@ def derive_periods(
     scan = drift.RatioScan(
         counted.periods, rows, record.judged, references, is_good, settings.min_n, 1, {}
     )
-    timeline = Timeline(
-        **fields(CountedTimeline, counted),
-        stability=tuple(drift.measure_stability(counted, rows)),
-        shifts=tuple(scan.find_shifts(least_z(scan.tests))),
-    )
-    return {"periods": tuple(rows), "timeline": timeline}
+    return drift.with_timeline(counted, rows, scan.find_shifts(least_z(scan.tests)))

@@ -20,48 +20,37 @@ from audit.stats.ratios import (
 from audit.stats.strata import within
 from audit.tasks.criteria import Criteria
 from audit.tasks.selection import controls
-from audit.tasks.selection.comparisons import describe_axes
+from audit.tasks.selection.comparisons import Standing
 from audit.tasks.selection.estimated import with_both_readings
 from audit.text import plural, quoted
 
 
-class Standing:
-    """Which subgroups are excluded, which count, and which is each axis's reference."""
-
-    def __init__(
-        self, found: Sequence[CountedSelection], n: int, criteria: Criteria, least: float | None
-    ) -> None:
-        self.excluded = [each.n < Fraction(str(least or 0)) * n for each in found]
-        large = [each.n >= criteria.min_n for each in found]
-        self.counted = [big and not out for big, out in zip(large, self.excluded, strict=True)]
-        self.named = criteria.named_references(found, large)
-        for place in self.named.values():
-            self._check(found[place], self.excluded[place])
-        shares = [(each.share, each.n) for each in found]
-        self.references = criteria.choose_references(found, shares, self.counted) | self.named
-
-    @staticmethod
-    def _check(reference: CountedSelection, is_excluded: bool) -> None:
-        name = quoted("=".join(reference.key))
-        if is_excluded:
+def find_standing(
+    found: Sequence[CountedSelection], n: int, criteria: Criteria, exclude_under: float | None
+) -> Standing:
+    least = Fraction(str(exclude_under or 0)) * n
+    standing = Standing(found, [each.share for each in found], criteria, least)
+    for place in standing.named.values():
+        name = quoted("=".join(found[place].key))
+        if standing.excluded[place]:
             raise AuditError(f"--exclude-under leaves out --reference {name}. Name a larger group.")
-        if not reference.selected:
+        if not found[place].selected:
             raise AuditError(
-                f"Nobody was selected among the {plural(reference.n, 'case')} of --reference "
+                f"Nobody was selected among the {plural(found[place].n, 'case')} of --reference "
                 f"{name}, so no ratio can be taken to it. Name another group, or remove "
                 "--reference to take the one with the highest rate."
             )
+    return standing
 
 
 def figures(
     found: Sequence[CountedSelection], n: int, criteria: Criteria, exclude_under: float | None
 ) -> tuple[tuple[ImpactAxis, ...], tuple[ImpactSubgroup, ...]]:
-    standing = Standing(found, n, criteria, exclude_under)
-    axes, allowances = describe_axes(found, standing.counted, standing.references, standing.named)
-    tests, subgroups = controls.judge([each.controlled for each in found], allowances), []
+    standing = find_standing(found, n, criteria, exclude_under)
+    tests, subgroups = controls.judge([each.controlled for each in found], standing.allowances), []
     for place, each in enumerate(found):
         base, counted = standing.references.get(each.axis), standing.counted[place]
-        comparisons = axes[each.axis].comparisons if counted else 0
+        comparisons = standing.axes[each.axis].comparisons if counted else 0
         own = fields(CountedSelection, each)
         own |= zip(("rate", "rate_low", "rate_high"), _rate(each), strict=True)
         own["controlled"] = tests[place]
@@ -75,7 +64,7 @@ def figures(
                 protected=criteria.protects(each),
             )
         )
-    return tuple(axes.values()), tuple(subgroups)
+    return tuple(standing.axes.values()), tuple(subgroups)
 
 
 def _trials(each: CountedSelection) -> tuple[int, int]:

@@ -56,9 +56,8 @@ def _cut(layout: Layout, score: str, flag_selects: bool) -> tuple[Selection, flo
 
 def _median(layout: Layout, score: str, rows: Frame, is_high: bool) -> tuple[Selection, float]:
     column = layout.table.header[score]
-    if not (
-        found := find_middle_cases(layout.table, rows)
-    ):  # the count will say what the column holds
+    found = find_middle_cases(layout.table, rows)
+    if not found:  # the count will say what the column holds
         return Selection(source="median", column=column), 0
     below, above = (Decimal(layout.as_text(score, each.low)) for each in found)
     selection = Selection(
