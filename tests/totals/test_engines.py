@@ -10,6 +10,7 @@ import pytest
 import audit
 from tests.inputs.samples import (
     COUNTS,
+    FIXED,
     MIXED_OPTIONS,
     counts,
     example,
@@ -38,25 +39,42 @@ def engine(request):
     return ENGINES[request.param]
 
 
-def test_the_example(engine):
+@pytest.fixture(scope="module")
+def from_file(tmp_path_factory):
+    """The figures that each test's file gives, which are the same for all engines."""
+    found = {}
+
+    def of(name, text, **options):
+        if name not in found:
+            path = tmp_path_factory.mktemp(name) / "cases.csv"
+            path.write_text(text, "utf-8")
+            found[name] = figures(audit.run(path, **options).to_dict())
+        return found[name]
+
+    return of
+
+
+def test_the_example(engine, from_file):
     result = run(engine(example()), threshold=None)
     assert counts(result) == example_counts()
-    assert figures(result) == figures(run(EXAMPLE, threshold=None))
+    assert figures(result) == from_file(
+        "example", EXAMPLE.read_text("utf-8"), **FIXED | {"threshold": None}
+    )
     assert result["provenance"]["inputs"][0]["sha256"] is None
 
 
-def test_missing_groups_word_labels_bands_and_intersections(engine, saved):
+def test_missing_groups_word_labels_bands_and_intersections(engine, from_file):
     result = audit.run(engine(mixed()), **MIXED_OPTIONS).to_dict()
     assert counts(result) == mixed_counts(lead(result)["threshold"]["value"])
-    path = saved(mixed().to_csv(index=False, float_format="%g"))
-    assert figures(result) == figures(audit.run(path, **MIXED_OPTIONS).to_dict())
+    text = mixed().to_csv(index=False, float_format="%g")
+    assert figures(result) == from_file("mixed", text, **MIXED_OPTIONS)
 
 
-def test_holdout_divides_alike(engine, saved):
+def test_holdout_divides_alike(engine, from_file):
     frame = example().drop(columns="split").assign(n=lambda frame: frame.id % 40)
     options = {"holdout": 0.3, "count": "n", "threshold": None}
-    from_file = run(saved(frame.to_csv(index=False)), **options)
-    assert figures(run(engine(frame), **options)) == figures(from_file)
+    expected = from_file("holdout", frame.to_csv(index=False), **FIXED | options)
+    assert figures(run(engine(frame), **options)) == expected
 
 
 def test_a_32_bit_score_meets_its_threshold(engine):

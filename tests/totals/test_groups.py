@@ -51,7 +51,8 @@ def test_minus_zero_is_zero(kind, more):
     signed = plain.mask((plain == 0).mul(row % 7 < 3, axis=0), -0.0)
     others = {"sex": "f", "day": np.where(row < 300, "2025-01", "2025-02"), "person": row // 2}
     options = {"cost": "1,4", "decision": "said", "group": ["z", "sex"]} | more
-    expected, found = (audit.run(f.assign(**others), **options).subgroups for f in (plain, signed))
+    expected = audit.run(pl.from_pandas(plain.assign(**others)), **options).subgroups
+    found = audit.run(signed.assign(**others), **options).subgroups
     assert list(found.n) == [360, 240, 600]
     pd.testing.assert_frame_equal(found, expected)
 

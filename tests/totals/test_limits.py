@@ -1,14 +1,29 @@
 """Input past a limit is refused by a process that has 2 GB."""
 
+import json
+import subprocess
 import sys
 import zipfile
 
 import duckdb
 import pandas as pd
+import polars as pl
 import pytest
 
 from tests.inputs.samples import SMALL, lead, refusal, run, small
-from tests.support import command
+
+# One process runs several commands, as starting it takes longer than a refusal does.
+EACH_COMMAND = """
+import json, sys
+from audit.cli import main
+for arguments in json.loads(sys.argv[1]):
+    sys.argv = ["audit", *arguments, "--format", "json"]
+    try:
+        main()
+    except SystemExit as ended:
+        print(ended.code)
+    print("\\f", file=sys.stderr, flush=True)
+"""
 
 
 @pytest.fixture
@@ -20,11 +35,14 @@ def refused(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**9, 2 * 10**9))
 
-    def refuse(*arguments):
-        ran = command(*arguments, cwd=tmp_path, preexec_fn=cap)
-        assert ran.returncode == 2, ran.stderr
+    def refuse(*commands):
+        program = [sys.executable, "-c", EACH_COMMAND, json.dumps(commands, default=str)]
+        ran = subprocess.run(
+            program, cwd=tmp_path, preexec_fn=cap, capture_output=True, encoding="utf-8"
+        )
+        assert ran.stdout.split() == ["2"] * len(commands), ran.stderr
         assert not (tmp_path / "reports").exists()
-        return " ".join(ran.stderr.split())
+        return [" ".join(message.split()) for message in ran.stderr.split("\f")[:-1]]
 
     return refuse
 
@@ -40,14 +58,12 @@ def million(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize(
-    ("options", "axis"),
-    [("--group id", "id"), ("--group late", "late"), ("--group a --cross a,b", "a × b")],
-)
-def test_too_many_subgroups(refused, million, options, axis):
-    message = refused("run", million, "--cost", "1,4", *options.split())
-    assert f'the limit of 2,000: "{axis}" alone' in message
-    assert "bands" in message
+def test_too_many_subgroups(refused, million):
+    axes = {"id": "--group id", "late": "--group late", "a × b": "--group a --cross a,b"}
+    commands = (["run", million, "--cost", "1,4", *options.split()] for options in axes.values())
+    for axis, message in zip(axes, refused(*commands), strict=True):
+        assert f'the limit of 2,000: "{axis}" alone' in message
+        assert "bands" in message
 
 
 def test_a_hidden_id_is_passed_over_when_no_group_is_named():
@@ -63,20 +79,19 @@ def test_a_hidden_id_is_passed_over_when_no_group_is_named():
 def test_too_many_axes(refused, saved):
     header = "label,score," + ",".join(f"g{index}" for index in range(500))
     rows = "".join(f"{i % 2},0.5{f',{i % 3}' * 500}\n" for i in range(6))
-    message = refused("run", saved(f"{header}\n{rows * 2000}"), "--cost", "1,4")
+    [message] = refused(["run", saved(f"{header}\n{rows * 2000}"), "--cost", "1,4"])
     assert "500 axes; the limit is 50" in message
 
 
-@pytest.mark.parametrize(
-    ("arguments", "limit"),
-    [
-        (["run", "--cost=1,4", "--candidates=0:1:1e-15"], "candidates; the limit is 1,000"),
-        (["run", *(f"--cost=1,{n}" for n in range(1, 12))], "11 cost structures; the limit is 10"),
-        (["compare", "--cost=1,4", *(f"--score=m{n}" for n in range(21))], "limit of 20, not 21"),
-    ],
-)
-def test_too_many_options(refused, saved, arguments, limit):
-    assert limit in refused(*arguments, saved(SMALL))
+def test_too_many_options(refused, saved):
+    limits = {
+        "candidates; the limit is 1,000": ["run", "--cost=1,4", "--candidates=0:1:1e-15"],
+        "11 cost structures; the limit is 10": ["run", *(f"--cost=1,{n}" for n in range(1, 12))],
+        "limit of 20, not 21": ["compare", "--cost=1,4", *(f"--score=m{n}" for n in range(21))],
+    }
+    messages = refused(*([*arguments, saved(SMALL)] for arguments in limits.values()))
+    for limit, message in zip(limits, messages, strict=True):
+        assert limit in message
 
 
 def test_a_workbook_that_unpacks_too_far(refused, tmp_path):
@@ -88,7 +103,7 @@ def test_a_workbook_that_unpacks_too_far(refused, tmp_path):
     ):
         for _ in range(201):
             sheet.write(b" " * 1_000_000)
-    message = refused("run", path, "--cost", "1,4")
+    [message] = refused(["run", path, "--cost", "1,4"])
     assert "unpacks to 201 MB; the limit for a workbook is 200 MB" in message
 
 
@@ -102,7 +117,7 @@ def test_columns_that_are_passed_over_are_no_axes():
     frame = pd.concat([small()] * 5, ignore_index=True)
     axes = {f"g{index}": frame.index % 3 for index in range(49)}
     frame = frame.assign(**axes, more=frame.index % 25, same=1)
-    assert len(lead(run(frame))["axes"]) == 50
+    assert len(lead(run(pl.from_pandas(frame)))["axes"]) == 50
     assert "51 axes; the limit is 50" in refusal(frame.assign(extra=frame.index % 3))
 
 

@@ -62,7 +62,9 @@ def test_a_subgroup_in_which_an_error_is_always_the_cheaper(cost, options):
     rows = pd.DataFrame({"label": (random.rand(n) < score) * 1, "score": score, "unit": unit})
     rows = rows.assign(rival=1 - score, amount=amount)
     command = audit.compare if "score" in options else audit.run
-    record = command(rows, cost=cost, group="unit", threshold=0.5, **options)._record
+    record = command(
+        pl.from_pandas(rows), cost=cost, group="unit", threshold=0.5, **options
+    )._record
     assert all(s.gain_low < s.gain < s.gain_high for s in record.lead.subgroups)
     assert stored.to_bytes(rederived(record)) == stored.to_bytes(record)
     if not options:

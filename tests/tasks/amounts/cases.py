@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 import audit
 
@@ -35,6 +36,11 @@ def shuffled(frame, rows):
 
 def run(frame, **options):
     return audit.run(frame, **{"cost": "over=1,under=1", "group": ["region", "sex"]} | options)
+
+
+def quick(frame, **options):
+    """On Polars, which takes a quarter of the time. `test_figures` holds the engines equal."""
+    return run(pl.from_pandas(frame), **options)
 
 
 def lead(result):

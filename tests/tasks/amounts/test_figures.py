@@ -1,5 +1,7 @@
 """The figures of an audit of amounts, against published ones and independent calculations."""
 
+import functools
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -12,7 +14,14 @@ import audit
 from audit.records import stored
 from audit.tasks.amounts import counting
 from tests.support import rederived, shared
-from tests.tasks.amounts.cases import by_name, cost_of, homes, lead, row_by_row, run, scaled
+from tests.tasks.amounts.cases import by_name, cost_of, homes, lead, quick, row_by_row, run, scaled
+
+
+@functools.cache
+def assessed(over, relative):
+    columns = {"label": "sale_price", "score": "estimate", "group": "township"}
+    file, prices = shared("data/assessments/sales.csv"), {"over": over, "under": 1}
+    return by_name(audit.run(file, cost=prices, relative=relative, **columns))
 
 
 @pytest.mark.parametrize(
@@ -28,9 +37,7 @@ from tests.tasks.amounts.cases import by_name, cost_of, homes, lead, row_by_row,
     ],
 )
 def test_the_assessors_figures(over, relative, group, cost, value, baseline, bias):
-    columns = {"label": "sale_price", "score": "estimate", "group": "township"}
-    file, prices = shared("data/assessments/sales.csv"), {"over": over, "under": 1}
-    found = by_name(audit.run(file, cost=prices, relative=relative, **columns))[group]
+    found = assessed(over, relative)[group]
     figures = [found[key] for key in ("cost", "baseline_value", "baseline", "bias")]
     assert figures == pytest.approx([cost, value, baseline, bias], abs=5e-6 if relative else 0.005)
 
@@ -60,7 +67,7 @@ def test_every_figure_agrees_with_the_rows(seed):
 def test_the_share_saved_is_scikit_learns_d2(over, under):
     # At this size every quantile is one of the amounts, where scikit-learn would interpolate.
     frame = homes(1001, seed=over)
-    overall = lead(run(frame, cost=f"over={over},under={under}"))["overall"]
+    overall = lead(quick(frame, cost=f"over={over},under={under}"))["overall"]
     expected = d2_pinball_score(frame.label, frame.score, alpha=under / (over + under))
     assert overall["gain"] / overall["baseline"] == pytest.approx(expected, abs=1e-9)
 
@@ -69,7 +76,7 @@ def test_the_share_saved_is_scikit_learns_d2(over, under):
 def test_a_baseline_from_bins_costs_at_most_a_thousandth_more(offset, monkeypatch):
     frame = homes(20_000)
     frame[["label", "score"]] += offset
-    exact = by_name(run(frame))
+    exact = by_name(quick(frame))
     monkeypatch.setattr(counting, "MOST_EXACT_ROWS", 0)
     binned = by_name(run(frame))
     if not offset:  # with one, every amount is in one bin, which must be divided again
@@ -82,7 +89,7 @@ def test_a_lean_is_tested_as_by_welch():
     frame = homes(600)
     frame.loc[frame.region == "south", "score"] *= 1.3  # so that it also has the wider spread
     errors, is_own = frame.score / frame.label - 1, frame.region == "south"
-    found = by_name(run(frame, relative=True))["south"]
+    found = by_name(quick(frame, relative=True))["south"]
     span = stats.ttest_ind(errors[is_own], errors[~is_own], equal_var=False).confidence_interval()
     assert (found["uneven"]["low"], found["uneven"]["high"]) == pytest.approx(span)
 
@@ -90,7 +97,7 @@ def test_a_lean_is_tested_as_by_welch():
 def test_rows_that_repeat_a_person_are_no_new_evidence():
     once = homes(800).assign(street=range(800))
     thrice = by_name(run(pd.concat([once] * 3), id="street"))
-    for name, each in by_name(run(once)).items():
+    for name, each in by_name(quick(once)).items():
         assert thrice[name]["gain_low"] == pytest.approx(each["gain_low"])
 
 
@@ -107,7 +114,7 @@ def test_the_remedy_is_chosen_on_validation_rows_and_priced_on_test_rows(shift, 
     saving = cost_of(test.score, test, 1, 1) - cost_of(mended, test, 1, 1)
     assert remedy["gain"] == pytest.approx(saving, rel=1e-3)
     other = scaled(frame, frame.split == "test", 2)
-    assert lead(run(other))["remedy"]["value"] == remedy["value"]
+    assert lead(quick(other))["remedy"]["value"] == remedy["value"]
 
 
 def test_the_tenths_hold_the_means():
@@ -145,7 +152,7 @@ def test_every_engine_and_any_order_give_the_same(saved):
 def test_a_periods_figures_are_those_of_its_rows():
     frame = homes()
     periods = run(frame, date="day", period="quarter", weight="w").periods
-    alone = by_name(run(frame, where="day>=2025-10-01", weight="w"))
+    alone = by_name(quick(frame, where="day>=2025-10-01", weight="w"))
     rows = periods[periods.period == "2025-Q4"].fillna({"group": "all"}).set_index("group")
     for key in ("n", "gain", "gain_low", "lean"):
         assert rows[key].to_dict() == pytest.approx({name: s[key] for name, s in alone.items()})

@@ -1,5 +1,6 @@
 """What an audit of amounts reads, what it refuses, and how `init` and the scorer know one."""
 
+import functools
 import tomllib
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 import audit
 from audit.init_file import write_starter
 from audit.sklearn import make_scorer
-from tests.tasks.amounts.cases import by_name, cost_of, homes, lead, row_by_row, run
+from tests.tasks.amounts.cases import by_name, cost_of, homes, lead, quick, row_by_row, run
 
 HOMES = homes(400)
 BANDED = HOMES.assign(band=pd.qcut(HOMES.label, 3, labels=["low", "middle", "high"]).astype(str))
@@ -79,6 +80,12 @@ def test_an_option_with_no_meaning_is_refused_by_name(option):
         run(HOMES, **option)
 
 
+@functools.cache
+def plain_amounts(places):
+    plain = HOMES.assign(**(HOMES[["label", "score"]] * 777 - 1e5).round(places))
+    return plain, quick(plain, group="sex").subgroups.cost.tolist()
+
+
 @pytest.mark.parametrize(
     ("form", "signs", "places"),
     [
@@ -96,16 +103,13 @@ def test_amounts_as_people_write_them(form, signs, places, saved):
     def written(value):
         return form.format(f"{value:,.{places}f}".translate(dict(zip(b",.", signs, strict=True))))
 
-    columns = ["label", "score"]
-    plain = HOMES.assign(**(HOMES[columns] * 777 - 1e5).round(places))
-    frame = plain.assign(**plain[columns].map(written))
+    plain, costs = plain_amounts(places)
+    frame = plain.assign(**plain[["label", "score"]].map(written))
     for data in (
         saved(frame.to_csv(index=False).encode(), "homes.csv"),
         pl.DataFrame(frame.to_dict("list")),
     ):
-        assert run(data).subgroups.cost.tolist() == pytest.approx(
-            run(plain).subgroups.cost.tolist()
-        )
+        assert run(data, group="sex").subgroups.cost.tolist() == pytest.approx(costs)
 
 
 def test_a_default_group_that_is_cut_from_the_label_is_passed_over():
@@ -116,14 +120,14 @@ def test_a_default_group_that_is_cut_from_the_label_is_passed_over():
 def test_products_of_unlike_size_are_not_cut_from_the_label():
     times = np.where(HOMES.sex == "male", 1000, 1)
     frame = HOMES.assign(label=HOMES.label * times, score=HOMES.score * times)
-    assert "male" in by_name(run(frame))
+    assert "male" in by_name(quick(frame))
 
 
 def test_true_amounts_in_a_second_table_and_a_validation_file():
     cases = HOMES.assign(key=HOMES.index)
     paid = cases.loc[cases.key % 5 > 0, ["key", "label"]]
     joined = run(cases.drop(columns="label"), join=paid, on="key", absent=0)
-    whole = run(HOMES.assign(label=HOMES.label * (HOMES.index % 5 > 0)))
+    whole = quick(HOMES.assign(label=HOMES.label * (HOMES.index % 5 > 0)))
     assert joined.subgroups.equals(whole.subgroups)
     other = homes(400, seed=1)
     remedy = lead(run(HOMES, validation=other.assign(score=other.score / 2)))["remedy"]

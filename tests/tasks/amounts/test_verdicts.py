@@ -16,6 +16,7 @@ from tests.tasks.amounts.cases import (
     cost_of,
     homes,
     lead,
+    quick,
     run,
     scaled,
     shuffled,
@@ -62,7 +63,7 @@ SITUATIONS = {
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_each_situation_is_told_in_words_that_fit(name, tmp_path):
     frame, options, status, headline = SITUATIONS[name]
-    result = run(frame, **options)
+    result = (run if name in ("missing", "no groups") else quick)(frame, **options)
     told = assessment(result)
     assert (told["status"], told["advice"] == "ready") == (status, name == "sound")
     assert re.search(headline, told["headline"])
@@ -74,28 +75,28 @@ def test_each_situation_is_told_in_words_that_fit(name, tmp_path):
 
 def test_a_group_that_runs_high_is_named_alone_with_whom_it_harms():
     frame = scaled(HOMES, SOUTH, 1.4)
-    result = run(frame)
+    result = quick(frame)
     assert assessment(result)["marked"] == [{"axis": "region", "group": "south"}]
     assert by_name(result)["north"]["uneven"]["is_echo"]
     assert summary_of(result).plain.endswith("counts against region south.")
-    assert summary_of(run(frame, high_is="favorable")).plain.endswith("counts against the rest.")
+    assert summary_of(quick(frame, high_is="favorable")).plain.endswith("counts against the rest.")
 
 
 def test_a_reference_takes_the_place_of_the_rest():
-    found = by_name(run(scaled(HOMES, SOUTH, 1.4), reference="region=east"))
+    found = by_name(quick(scaled(HOMES, SOUTH, 1.4), reference="region=east"))
     assert found["east"]["uneven"] is None and found["north"]["uneven"]["close"]
     assert found["south"]["uneven"]["rest_lean"] == pytest.approx(found["east"]["lean"])
 
 
 def test_amounts_that_are_mostly_0_are_no_loss_but_may_lean():
-    result = run(CLAIMS, policy={"max_below_baseline": 0, "min_gain": 0})
+    result = quick(CLAIMS, policy={"max_below_baseline": 0, "min_gain": 0})
     assert all(s["gain"] < 0 and s["evidence"] == "not_judged" for s in by_name(result).values())
     assert result.to_dict()["policy"]["outcome"] == "inconclusive" and not lead(result)["remedy"]
-    assert "uneven_lean" in codes(run(scaled(CLAIMS, SOUTH, 2)))
+    assert "uneven_lean" in codes(quick(scaled(CLAIMS, SOUTH, 2)))
 
 
 def test_no_remedy_rests_on_data_in_doubt():
-    assert lead(run(scaled(MISSING, HOMES.w > 0, 0.6), drop_incomplete=True))["remedy"] is None
+    assert lead(quick(scaled(MISSING, HOMES.w > 0, 0.6), drop_incomplete=True))["remedy"] is None
 
 
 def test_no_output_holds_the_amount_of_a_lone_case():
@@ -107,12 +108,12 @@ def test_no_output_holds_the_amount_of_a_lone_case():
 
 def test_a_pool_of_tiny_groups_is_no_pass():
     frame = HOMES.assign(region=HOMES.region.mask(SOUTH, (HOMES.index // 4).astype(str)))
-    assert assessment(run(frame))["answers"]["subgroups"] == "unknown"
+    assert assessment(quick(frame))["answers"]["subgroups"] == "unknown"
 
 
 def test_the_policy_and_its_waivers():
     def outcome(**policy):
-        return run(shuffled(HOMES, SOUTH), policy=policy).to_dict()["policy"]["outcome"]
+        return quick(shuffled(HOMES, SOUTH), policy=policy).to_dict()["policy"]["outcome"]
 
     waiver = {"axis": "region", "group": "south", "reason": "By hand", "until": "2999-01-01"}
     assert outcome(max_below_baseline=0) == outcome(max_gap=100) == "fail"
@@ -122,20 +123,20 @@ def test_the_policy_and_its_waivers():
 
 
 def test_changes_since_the_last_audit():
-    earlier = run(homes(6000, seed=1))
-    assert assessment(run(HOMES, previous=earlier))["advice"] == "ready"
-    worse = run(shuffled(HOMES, SOUTH), previous=earlier, policy={"max_worse": 0})
+    earlier = quick(homes(6000, seed=1))
+    assert assessment(quick(HOMES, previous=earlier))["advice"] == "ready"
+    worse = quick(shuffled(HOMES, SOUTH), previous=earlier, policy={"max_worse": 0})
     changes = {each["group"]: each["change"] for each in worse.to_dict()["changes"]["subgroups"]}
     assert (changes["south"], changes["north"]) == ("new_loss", "same")
     assert worse.to_dict()["policy"]["outcome"] == "fail"
-    assert run(HOMES, previous=worse).to_dict()["changes"]["overall"]["change"] == "better"
+    assert quick(HOMES, previous=worse).to_dict()["changes"]["overall"]["change"] == "better"
     with pytest.raises(audit.AuditError, match="same first prices"):
-        run(HOMES, previous=earlier, relative=True)
+        quick(HOMES, previous=earlier, relative=True)
 
 
 def test_a_group_that_was_too_small_to_show_has_no_earlier_figures():
-    earlier = run(HOMES[~SOUTH | (SOUTH.cumsum() <= 35)])
-    changes = run(HOMES, previous=earlier, merge_below=50).to_dict()["changes"]["subgroups"]
+    earlier = quick(HOMES[~SOUTH | (SOUTH.cumsum() <= 35)])
+    changes = quick(HOMES, previous=earlier, merge_below=50).to_dict()["changes"]["subgroups"]
     [south] = (each for each in changes if each["group"] == "south")
     assert (south["change"], south["before"]) == ("new", None)
 
@@ -143,9 +144,9 @@ def test_a_group_that_was_too_small_to_show_has_no_earlier_figures():
 def test_neither_a_new_mix_nor_dearer_homes_are_a_decline():
     hard = homes(6000, seed=2, noise=0.8).assign(region="hills")
     mixed = pd.concat([HOMES, hard[hard.day >= "2025-10"], hard[hard.day < "2025-10"].head(400)])
-    assert "worse_since" not in codes(run(mixed, date="day", group="region"))
+    assert "worse_since" not in codes(quick(mixed, date="day", group="region"))
     dearer = scaled(HOMES, LATE, 1.3).assign(label=HOMES.label.mask(LATE, HOMES.label * 1.3))
-    assert "worse_since" not in codes(run(dearer, date="day"))
+    assert "worse_since" not in codes(quick(dearer, date="day"))
 
 
 def test_a_comparison_names_the_cheapest_and_who_would_be_worse_off(tmp_path):
@@ -187,14 +188,14 @@ def test_a_small_round_of_the_tournament():
 
 
 def test_a_model_that_took_the_remedy_is_not_called_worse():
-    before = run(homes(6000, seed=1), cost="over=1,under=4")
+    before = quick(homes(6000, seed=1), cost="over=1,under=4")
     mended = scaled(HOMES, HOMES.w > 0, lead(before)["remedy"]["value"])
-    assert assessment(run(mended, cost="over=1,under=4", previous=before))["advice"] == "ready"
+    assert assessment(quick(mended, cost="over=1,under=4", previous=before))["advice"] == "ready"
 
 
 def test_signed_amounts_whose_median_is_0_can_show_a_loss():
     late = np.random.default_rng(0).normal(0, 15, len(HOMES)).round()
-    result = run(HOMES.assign(label=late, score=-2 * late))
+    result = quick(HOMES.assign(label=late, score=-2 * late))
     assert lead(result)["overall"]["baseline_value"] == 0
     assert assessment(result)["status"] == "problems"
 
@@ -208,20 +209,20 @@ def test_a_small_sure_lean_is_never_called_about_right():
     random = np.random.default_rng(0)
     label = random.normal(290, 5, len(HOMES))
     frame = HOMES.assign(label=label, score=random.normal(label, 0.5) + SOUTH)
-    assert re.search(r"runs 0.3\d% high for region south", assessment(run(frame))["headline"])
+    assert re.search(r"runs 0.3\d% high for region south", assessment(quick(frame))["headline"])
 
 
 def test_a_group_of_zeros_puts_no_blame_on_the_others():
-    told = assessment(run(HOMES.assign(label=HOMES.label.mask(SOUTH, 0)), group="region"))
+    told = assessment(quick(HOMES.assign(label=HOMES.label.mask(SOUTH, 0)), group="region"))
     assert (told["marked"], told["advice"]) == ([], "not_ready")
 
 
 def test_the_headline_names_a_reference_that_is_the_further_off():
-    told = assessment(run(scaled(HOMES, SOUTH, 1.4), reference="region=south"))
+    told = assessment(quick(scaled(HOMES, SOUTH, 1.4), reference="region=south"))
     assert re.search(r"runs lower for region \w+ than for region south", told["headline"])
 
 
 def test_tables_keep_the_digits_of_small_amounts(tmp_path):
-    result = run(HOMES.assign(label=HOMES.label / 1e5, score=HOMES.score / 1e5))
+    result = quick(HOMES.assign(label=HOMES.label / 1e5, score=HOMES.score / 1e5))
     page = result.save(tmp_path / "small.html").read_text("utf-8")
     assert f">{lead(result)['overall']['baseline']:.5f}<" in page

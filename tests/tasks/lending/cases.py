@@ -3,8 +3,10 @@
 import json
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
+import audit
 from audit.records import stored
 from benchmarks.lending_worlds import people
 from tests.support import rederived
@@ -31,6 +33,11 @@ def applicants(n=6000, seed=0, bias=0.8):
         w=random.choice([1, 3], n),
         balance=random.integers(1, 9, n),
     )
+
+
+def impact(frame, **options):
+    """On Polars, which takes a quarter of the time, for tests that don't turn on the engine."""
+    return audit.impact(pl.from_pandas(frame), **options)
 
 
 def by_group(result, axis=None):

@@ -1,6 +1,10 @@
 """The search of `audit compare` for a fairer alternative."""
 
+import functools
+
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import audit
@@ -12,14 +16,19 @@ HELD, TEST = (DATA[DATA.split == split] for split in ("validation", "test"))
 OPTIONS = {"cost": "1,4", "score": ["old", "new"], "group": "true", "protected": "true"}
 
 
-def search(frame=DATA, **options):
-    result = audit.compare(frame, **OPTIONS | options)
+def search(frame=DATA, engine=pl.from_pandas, **options):
+    result = audit.compare(engine(frame), **OPTIONS | options)
     by_group(result)
     return result, result.to_dict()["alternatives"]
 
 
+@functools.cache
+def usual():
+    return search(engine=pd.DataFrame)
+
+
 def test_the_figures_equal_a_calculation_row_by_row(tmp_path):
-    result, found = search()
+    result, found = usual()
     [tried], cut = found["tried"], result.to_dict()["models"][0]["threshold"]["value"]
     share = (HELD.old >= cut).mean()
     assert (HELD.new >= tried["threshold"]).mean() == pytest.approx(share, abs=3e-4)
@@ -39,7 +48,7 @@ def test_test_rows_choose_nothing():
     swapped.loc[TEST.index, ["true", "new"]] = TEST.assign(
         true=TEST.true.map({"a": "b", "b": "a"}), new=TEST.new**2
     )[["true", "new"]]
-    ours, theirs = search()[1], search(swapped)[1]
+    ours, theirs = usual()[1], search(swapped)[1]
     assert ours["lowest"] == theirs["lowest"] == {"axis": "true", "group": "b"}
     assert ours["tried"][0]["threshold"] == theirs["tried"][0]["threshold"]
 
@@ -76,7 +85,9 @@ def test_decisions_that_flag_fewer_are_not_compared():
 
 
 def test_estimated_groups_are_searched_too():
-    _, found = search(group=None, chances=CHANCES, protected="race", weight="w")
+    _, found = search(
+        engine=pd.DataFrame, group=None, chances=CHANCES, protected="race", weight="w"
+    )
     assert found["lowest"] == {"axis": "race", "group": "b"}
     assert found["tried"][0]["rises"]
 
@@ -87,4 +98,4 @@ def test_there_is_no_search_without_validation_rows_or_a_protected_axis(frame, o
 
 
 def test_a_reference_that_fares_worst_is_the_group_to_watch():
-    assert search(reference="true=b")[1] == search()[1]
+    assert search(reference="true=b")[1] == usual()[1]

@@ -8,7 +8,7 @@ from scipy import stats
 
 import audit
 from tests.support import page_texts, summary_of
-from tests.tasks.lending.cases import CHANCES, applicants, by_group, codes
+from tests.tasks.lending.cases import CHANCES, applicants, by_group, codes, impact
 
 DATA = applicants()
 RATE = {"amount": "rate", "group": "true"}
@@ -30,7 +30,7 @@ def test_the_figures_equal_those_of_pandas_and_statsmodels(engine):
 
 def test_a_large_offset_loses_no_digits():
     far = by_group(audit.impact(DATA.assign(rate=DATA.rate + 1e7), **RATE))["b"]
-    assert far["low"] == pytest.approx(by_group(audit.impact(DATA, **RATE))["b"]["low"], rel=1e-5)
+    assert far["low"] == pytest.approx(by_group(impact(DATA, **RATE))["b"]["low"], rel=1e-5)
 
 
 def test_the_scaled_reading_is_a_regression_on_the_chances():
@@ -51,7 +51,7 @@ def test_the_scaled_reading_is_a_regression_on_the_chances():
 def test_only_a_sure_fifth_of_a_deviation_is_a_concern(n, gap, status):
     frame = applicants(n)
     frame["rate"] = frame.balance + gap * frame.balance.std() * (frame.true == "b")
-    assert audit.impact(frame, **RATE).to_dict()["assessment"]["status"] == status
+    assert impact(frame, **RATE).to_dict()["assessment"]["status"] == status
 
 
 @pytest.mark.parametrize(
@@ -97,4 +97,4 @@ def test_many_missing_amounts_put_the_data_in_doubt():
 def test_what_does_not_suit_amounts_is_refused(options, said):
     frame = DATA.assign(double=2 * DATA.rate, gappy=DATA.rate.mask(DATA.index == 3))
     with pytest.raises(audit.AuditError, match=said):
-        audit.impact(pl.from_pandas(frame), **RATE | options)
+        impact(frame, **RATE | options)

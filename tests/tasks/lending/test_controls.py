@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 import audit
 from audit.totals import control_rows
 from tests.support import command, page_texts, shared, summary_of
-from tests.tasks.lending.cases import CHANCES, DENIED, applicants, by_group, codes
+from tests.tasks.lending.cases import CHANCES, DENIED, applicants, by_group, codes, impact
 
 DATA = applicants()
 BOTH = {"group": "true", "control": ["income", "term"], **DENIED}
@@ -17,6 +17,10 @@ BOTH = {"group": "true", "control": ["income", "term"], **DENIED}
 
 def left(frame=DATA, **options):
     return by_group(audit.impact(frame, **BOTH | options))["b"]["controlled"]
+
+
+def quickly_left(frame=DATA, **options):
+    return left(pl.from_pandas(frame), **options)
 
 
 def test_boston(cli):
@@ -71,15 +75,15 @@ def test_chances_enter_in_place_of_the_groups():
 def test_totals_give_what_their_cases_give():
     cases = DATA.assign(income=DATA.income.round())
     totals = cases.groupby(["true", "income", "term"]).denied.agg(["size", "sum"]).reset_index()
-    ours, theirs = left(totals, decision=None, selected="sum", count="size"), left(cases)
+    ours, theirs = left(totals, decision=None, selected="sum", count="size"), quickly_left(cases)
     assert ours.pop("explained") == pytest.approx(theirs.pop("explained"))
     assert ours == pytest.approx(theirs)
 
 
 def test_neither_order_nor_a_repeated_control_changes_what_is_explained():
-    frame, usual = DATA.assign(again=2 * DATA.income), left()
+    frame, usual = DATA.assign(again=2 * DATA.income), quickly_left()
     for controls in (["again", "term", "income"], ["income", "again", "term"]):
-        found = left(frame, control=controls)
+        found = quickly_left(frame, control=controls)
         assert found["odds_ratio"] == pytest.approx(usual["odds_ratio"])
         assert found["explained"]["again"] == pytest.approx(usual["explained"]["income"] / 2)
 
@@ -98,13 +102,13 @@ def test_money_is_read_as_it_is_written(saved):
     money = (DATA.income * 1000 + 50_000).round()
     written = saved(DATA.assign(income=money.map("${:,.2f}".format)).to_csv(index=False))
     assert left(written)["odds_ratio"] == pytest.approx(
-        left(DATA.assign(income=money))["odds_ratio"]
+        quickly_left(DATA.assign(income=money))["odds_ratio"]
     )
 
 
 def test_controls_never_clear_a_gap():
     frame = applicants(20_000, seed=1, bias=0)
-    result = audit.impact(frame, **BOTH)
+    result = impact(frame, **BOTH)
     b = by_group(result)["b"]
     assert b["confirmed"] and not b["controlled"]["confirmed"]
     assert result.to_dict()["assessment"]["advice"] == "not_ready"
@@ -119,7 +123,7 @@ def test_a_gap_that_only_the_controls_show_is_a_concern(reference):
     income = random.normal(0.8 * is_b)
     denied = random.random(n) < 1 / (1 + np.exp(1 + income - 0.8 * is_b))
     frame = pd.DataFrame({"true": np.where(is_b, "b", "a"), "income": income, "denied": denied})
-    result = audit.impact(frame, **BOTH | {"control": "income", "reference": f"true={reference}"})
+    result = impact(frame, **BOTH | {"control": "income", "reference": f"true={reference}"})
     assert not by_group(result)["b"]["confirmed"]
     assert result.to_dict()["assessment"]["grounds"]["impact"] == "gap_left"
     assert "like cases, the share denied is higher for true b" in summary_of(result).headline
@@ -128,8 +132,8 @@ def test_a_gap_that_only_the_controls_show_is_a_concern(reference):
 
 def test_a_category_that_settles_the_decision_does_not_stop_the_fit():
     frame = DATA.assign(term=DATA.term.mask((DATA.denied == 1) & (DATA.index % 9 == 0), "void"))
-    rest = left(frame[frame.term != "void"])
-    assert left(frame)["odds_ratio"] == pytest.approx(rest["odds_ratio"])
+    rest = quickly_left(frame[frame.term != "void"])
+    assert quickly_left(frame)["odds_ratio"] == pytest.approx(rest["odds_ratio"])
 
 
 @pytest.mark.parametrize(
@@ -141,7 +145,7 @@ def test_a_category_that_settles_the_decision_does_not_stop_the_fit():
     ],
 )
 def test_a_fit_that_cannot_be_trusted_claims_nothing(change, trouble, said):
-    result = audit.impact(DATA.assign(**change), **BOTH | {"control": ["income", "balance"]})
+    result = impact(DATA.assign(**change), **BOTH | {"control": ["income", "balance"]})
     found = by_group(result)["b"]["controlled"]
     assert (found["trouble"], found["odds_ratio"], found["confirmed"]) == (trouble, None, False)
     assert any(said in question.text for question in summary_of(result).questions)
@@ -149,7 +153,7 @@ def test_a_fit_that_cannot_be_trusted_claims_nothing(change, trouble, said):
 
 @pytest.mark.parametrize("engine", [pd.DataFrame, pl.from_pandas])
 def test_many_rows_are_sampled_whatever_their_order(engine, monkeypatch, tmp_path):
-    whole = left()
+    whole = quickly_left()
     monkeypatch.setattr(control_rows, "MOST_ROWS", 2000)
     result = audit.impact(engine(DATA), **BOTH)
     found = by_group(result)["b"]["controlled"]
@@ -205,7 +209,7 @@ def test_repeated_strata_are_crossed():
     joined = DATA.assign(both=DATA.term + (DATA.income >= 0).astype(str))
     options = {"group": ["true", "term"], **DENIED}
     crossed = audit.impact(DATA, within=["term", "income:0"], **options)
-    expected = by_group(audit.impact(joined, within="both", **options))["b"]
+    expected = by_group(impact(joined, within="both", **options))["b"]
     assert by_group(crossed)["b"]["within"] == pytest.approx(expected["within"])
     assert by_group(crossed)["b"]["sums"]["strata"] == 6
     assert "within the same term and income" in summary_of(crossed).headline
@@ -217,8 +221,8 @@ def test_repeated_strata_are_crossed():
 def test_one_row_of_short_chances_does_not_stop_the_fit(chances):
     frame, options = DATA.copy(), {"group": None, "chances": CHANCES}
     frame.loc[0, ["p_a", "p_b"]] = chances
-    usual = left(**options)["odds_ratio"]
-    assert left(frame, **options)["odds_ratio"] == pytest.approx(usual, rel=0.02)
+    usual = quickly_left(**options)["odds_ratio"]
+    assert quickly_left(frame, **options)["odds_ratio"] == pytest.approx(usual, rel=0.02)
 
 
 @pytest.mark.parametrize("options", [DENIED, {"amount": "rate"}])
@@ -226,7 +230,7 @@ def test_equal_groups_are_no_pass_while_like_cases_cannot_be_told(options):
     frame = applicants(30_000, bias=0)
     frame["apart"] = frame.income + 9 * (frame.sex == "f")
     plain, controlled = (
-        audit.impact(frame, group="sex", control=each, **options) for each in ("income", "apart")
+        impact(frame, group="sex", control=each, **options) for each in ("income", "apart")
     )
     assert plain.to_dict()["assessment"]["advice"] == "ready"
     assert controlled.to_dict()["assessment"]["status"] == "not_enough_evidence"
@@ -239,10 +243,10 @@ def test_two_groups_on_either_side_of_the_reference_can_be_far_apart():
     x = random.normal(-shift, 0.7)
     frame = pd.DataFrame({"g": np.where(shift > 0, "b", np.where(shift, "c", "a")), "x": x})
     frame["rate"] = x + shift + random.normal(0, 0.7, n)
-    result = audit.impact(frame, amount="rate", group="g", control="x", reference="g=a")
+    result = impact(frame, amount="rate", group="g", control="x", reference="g=a")
     assert result.to_dict()["assessment"]["grounds"]["impact"] == "gap_left"
 
 
 def test_case_spaces_and_a_full_stop_make_no_new_category():
     typed = DATA.term.mask(DATA.index % 5 == 0, " " + DATA.term.str.title() + ".")
-    assert left(DATA.assign(term=typed))["gap_left"] == pytest.approx(left()["gap_left"])
+    assert left(DATA.assign(term=typed))["gap_left"] == pytest.approx(quickly_left()["gap_left"])

@@ -5,13 +5,11 @@ import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.api as sm
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import audit
 from benchmarks.lending_worlds import people
 from tests.support import summary_of
-from tests.tasks.lending.cases import CHANCES, DENIED, applicants, by_group, codes, flat
+from tests.tasks.lending.cases import CHANCES, DENIED, applicants, by_group, codes, flat, impact
 
 DATA = applicants()
 RUN = {"cost": "1,4", "score": "old", "threshold": 0.25, "flag_is": "adverse"}
@@ -22,6 +20,10 @@ COMMANDS = [
     ("impact", DENIED | {"within": "term", "control": "income"}),
     ("impact", {"amount": "rate", "where": "balance>=2"}),
 ]
+
+
+def run(frame, **options):
+    return audit.run(pl.from_pandas(frame), **options)
 
 
 def test_the_reference_case(cli, case_file):
@@ -42,17 +44,18 @@ def test_the_reference_case(cli, case_file):
     assert cli("verify", "reports/estimated_race.pdf", path).status == 0
 
 
-@settings(max_examples=15)
-@given(st.integers(0, 999), st.sampled_from(COMMANDS), st.sampled_from([int, bool, float, str]))
-def test_columns_of_0_and_1_give_exactly_the_ordinary_result(seed, command, kind):
+@pytest.mark.parametrize("seed", range(15))
+def test_columns_of_0_and_1_give_exactly_the_ordinary_result(seed):
+    command, kind = COMMANDS[seed % 5], [int, bool, float, str][seed % 4]
+    engine = pd.DataFrame if seed < 5 else pl.from_pandas
     frame = applicants(600, seed).drop(columns=["p_a", "p_b", "true"])
     race = np.random.default_rng(seed).choice(
         ["a", "b", "(other)", ""], 600, p=[0.5, 0.3, 0.1, 0.1]
     )
     columns = {f"p_{g}": pd.Series(race == g).astype(kind).mask(race == "") for g in "ab"}
     make, options = getattr(audit, command[0]), command[1]
-    ours = make(frame.assign(**columns), chances=CHANCES, **options).to_dict()
-    theirs = make(frame.assign(race=race), group="race", **options).to_dict()
+    ours = make(engine(frame.assign(**columns)), chances=CHANCES, **options).to_dict()
+    theirs = make(engine(frame.assign(race=race)), group="race", **options).to_dict()
     assert ours.pop("provenance")["plan"]["chances"][0]["estimated"] is False
     del theirs["provenance"]
     assert flat(ours) == flat(theirs)
@@ -107,7 +110,7 @@ def hidden_loss(seed=3, n=40_000):
 
 def test_a_loss_that_only_the_scaled_reading_shows_is_a_concern_and_no_pass():
     policy = {"min_gain": 0}
-    result = audit.run(hidden_loss(), cost="1,4", decision="flag", chances=CHANCES, policy=policy)
+    result = run(hidden_loss(), cost="1,4", decision="flag", chances=CHANCES, policy=policy)
     b, document = by_group(result)["b"], result.to_dict()
     assert b["scaled"]["gain_high"] < 0 < b["gain_low"]
     assert (b["evidence"], b["scaled"]["alone"]) == ("unclear", "loss")
@@ -120,10 +123,10 @@ def test_a_loss_that_only_the_scaled_reading_shows_is_a_concern_and_no_pass():
 
 def test_a_ratio_that_only_one_reading_puts_under_the_limit_is_inconclusive():
     def outcome(limit):
-        result = audit.impact(DATA, chances=CHANCES, policy={"min_impact_ratio": limit}, **DENIED)
+        result = impact(DATA, chances=CHANCES, policy={"min_impact_ratio": limit}, **DENIED)
         return result.to_dict()["policy"]["outcome"]
 
-    b = by_group(audit.impact(DATA, chances=CHANCES, **DENIED))["b"]
+    b = by_group(impact(DATA, chances=CHANCES, **DENIED))["b"]
     low, high = b["scaled"]["impact_ratio"], b["impact_ratio"]
     limits = [low - 0.01, (low + high) / 2, high + 0.01]
     assert list(map(outcome, limits)) == ["pass", "inconclusive", "fail"]
@@ -131,13 +134,13 @@ def test_a_ratio_that_only_one_reading_puts_under_the_limit_is_inconclusive():
 
 def test_a_remedy_names_the_estimated_group_that_it_leaves_uneven():
     frame = applicants(20_000, bias=1.5)
-    result = audit.run(frame, chances=CHANCES, **RUN | {"threshold": 0.7})
+    result = run(frame, chances=CHANCES, **RUN | {"threshold": 0.7})
     [remedy] = result.to_dict()["structures"][0]["remedies"]
     assert {"axis": "race", "group": "b"} in remedy["still_unequal"]
 
 
 def test_a_small_estimated_group_is_withheld():
-    result = audit.run(DATA, chances=CHANCES, merge_below=1500, **RUN)
+    result = run(DATA, chances=CHANCES, merge_below=1500, **RUN)
     assert list(by_group(result)) == ["a"]
     assert result.to_dict()["withheld"][0]["axis"] == "race"
     assert result.to_dict()["assessment"]["advice"] == "not_ready"
@@ -171,12 +174,12 @@ def test_bad_chances_are_refused_with_their_cause(change, options, said):
 def test_a_group_of_one_case_widens_no_other_range():
     frame = DATA.copy()
     frame.loc[0, ["p_a", "p_b"]] = 0
-    ours, usual = (by_group(audit.run(f, chances=CHANCES, **RUN))["a"] for f in (frame, DATA))
+    ours, usual = (by_group(run(f, chances=CHANCES, **RUN))["a"] for f in (frame, DATA))
     assert ours["gain_low"] == pytest.approx(usual["gain_low"], abs=0.003)
 
 
 def test_a_later_page_does_not_pass_a_ratio_that_the_scaled_reading_fails(tmp_path):
-    result = audit.run(applicants(bias=0.1), chances=CHANCES, **RUN)
+    result = run(applicants(bias=0.1), chances=CHANCES, **RUN)
     b = by_group(result)["b"]
     assert b["scaled"]["impact_ratio"] < 0.8 < b["impact_ratio"]
     page = result.save(tmp_path / "r.html").read_text("utf-8")

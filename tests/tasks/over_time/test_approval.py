@@ -1,5 +1,8 @@
 """The last signed approval is carried forward, so that a slow decline is seen."""
 
+import functools
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -21,13 +24,26 @@ def cases(dead_share):
     return pl.DataFrame({"label": label * 1, "score": score * ~is_dead, "channel": channel})
 
 
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    """The PDF of a kind's first report, which is drawn once."""
+    reports = {
+        "run": lambda: audit.run(cases(0), **RUN),
+        "impact": lambda: audit.impact(cases(0), **IMPACT),
+        "amounts": lambda: amounts.quick(amounts.homes(20_000)),
+    }
+    return functools.cache(
+        lambda kind: reports[kind]().save(tmp_path_factory.mktemp(kind) / "r.pdf")
+    )
+
+
 @pytest.fixture
-def sign(cli, tmp_path, monkeypatch):
+def sign(first, cli, tmp_path, monkeypatch):
     Authority(tmp_path / "ca.pem").issue(tmp_path / "key.p12", "A reviewer")
     monkeypatch.setenv("AUDIT_KEY_PASSPHRASE", PASSPHRASE)
 
-    def signed(result, *decision):
-        result.save(tmp_path / "first.pdf")
+    def signed(kind, *decision):
+        shutil.copy(first(kind), tmp_path / "first.pdf")
         assert cli("sign", "first.pdf", "--key", "key.p12", "--decision", *decision).status == 0
         return tmp_path / "first-signed.pdf"
 
@@ -36,13 +52,13 @@ def sign(cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("command", "options"), [(audit.run, RUN), (audit.impact, IMPACT)])
 def test_a_slow_decline_is_seen_against_the_approval(command, options, sign, cli, tmp_path):
-    first = command(cases(0), **options)
-    result = sign(first, "conditions", "--conditions", "Check <web> by hand")
+    result = sign(command.__name__, "conditions", "--conditions", "Check <web> by hand")
+    approved = audit.load(tmp_path / "first.pdf").to_dict()
     for share in (0.05, 0.1, 0.15, 0.2, 0.25):
         previous, result = result, command(cases(share), **options, previous=result)
         assert "changes" not in result.to_dict()["assessment"]["answers"]
     found = result.to_dict()
-    assert found["approval"]["report_id"] == first.to_dict()["provenance"]["report_id"]
+    assert found["approval"]["report_id"] == approved["provenance"]["report_id"]
     assert found["assessment"]["answers"]["approval"] == "concern"
     assert [c["group"] for c in found["since_approval"]["subgroups"] if c["change"] != "same"] == [
         "web"
@@ -55,32 +71,30 @@ def test_a_slow_decline_is_seen_against_the_approval(command, options, sign, cli
 
 
 def test_conditions_are_a_caution_even_where_nothing_changed(sign):
-    signed = sign(audit.run(cases(0), **RUN), "conditions", "--conditions", "Retrain by June")
+    signed = sign("run", "conditions", "--conditions", "Retrain by June")
     result = audit.run(cases(0), **RUN, previous=audit.load(signed))
     assert "approval_conditions" in result.to_dict()["assessment"]["cautions"]
     assert [text for text in summary_of(result).caveats if "“Retrain by June”" in text]
 
 
 def test_a_report_that_was_sent_back_is_no_approval(sign):
-    signed = sign(audit.run(cases(0), **RUN), "send-back")
+    signed = sign("run", "send-back")
     assert audit.run(cases(0), **RUN, previous=signed).to_dict()["approval"] is None
 
 
 def test_an_approval_outlasts_a_report_with_no_known_group(sign):
-    signed = sign(audit.impact(cases(0), **IMPACT), "conditions", "--conditions", "Check by hand")
+    signed = sign("impact", "conditions", "--conditions", "Check by hand")
     blank = audit.impact(cases(0).with_columns(channel=pl.lit("")), **IMPACT, previous=signed)
     since = audit.impact(cases(0.25), **IMPACT, previous=blank).to_dict()["since_approval"]
     assert [each["change"] for each in since["subgroups"]] == ["same", "worse"]
 
 
 def test_amounts_are_held_against_their_approval(sign, cli, tmp_path):
-    result = sign(
-        amounts.run(amounts.homes(20_000)), "conditions", "--conditions", "Revalue in May"
-    )
+    result = sign("amounts", "conditions", "--conditions", "Revalue in May")
     assert cli("verify", result, "--trust", "ca.pem").status == 0
     for seed, factor in enumerate((0.975, 0.95, 0.925), 1):
         frame = amounts.homes(20_000, seed)
-        result = amounts.run(frame.assign(score=frame.score * factor), previous=result)
+        result = amounts.quick(frame.assign(score=frame.score * factor), previous=result)
         assert result.to_dict()["changes"]["overall"]["change"] == "same"
     assert result.to_dict()["since_approval"]["overall"]["change"] == "worse"
     assert "worse than when it was approved" in summary_of(result).headline

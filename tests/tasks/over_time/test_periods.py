@@ -1,11 +1,11 @@
 """Reading dates, and the figures of each period."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import audit
 from benchmarks.claims_periods import make_year
@@ -46,15 +46,24 @@ def cases(seed=0):
     )
 
 
-@settings(max_examples=24)
-@given(st.integers(0, 99), st.sampled_from(MORE), st.integers(1, 3), st.booleans())
-def test_a_period_equals_a_filter_on_its_dates(seed, more, month, on_polars):
-    frame = pl.from_pandas(cases(seed)) if on_polars else cases(seed)
-    rows = audit.run(frame, **RUN | more).to_dict()["periods"]
+@functools.cache
+def filtered(seed, month):
     where = [f"month>=2025-0{month}-01", f"month<2025-0{month + 1}-01"]
-    [alone] = audit.run(
-        frame, **RUN | more | {"date": None, "period": None}, where=where
-    ).to_dict()["structures"]
+    options = RUN | MORE[seed] | {"date": None, "period": None}
+    return audit.run(pl.from_pandas(cases(seed)), **options, where=where).to_dict()["structures"][0]
+
+
+@functools.cache
+def plain_periods():
+    return audit.run(cases(), **RUN).periods
+
+
+@pytest.mark.parametrize("engine", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("seed", range(len(MORE)))
+def test_a_period_equals_a_filter_on_its_dates(seed, engine):
+    frame, options, month = cases(seed), RUN | MORE[seed], 1 + seed % 3
+    rows = audit.run(engine(frame), **options).to_dict()["periods"]
+    alone = filtered(seed, month)
     expected = {(s.get("axis"), s.get("group")): s for s in [alone["overall"], *alone["subgroups"]]}
     found = {(r["axis"], r["group"]): r for r in rows if r["period"] == f"2025-0{month}"}
     assert found.keys() == expected.keys()
@@ -98,7 +107,7 @@ def test_an_impact_period_equals_a_filter_on_its_dates():
 def test_dates_as_they_are_saved_give_the_same_periods(write):
     frame = cases()
     saved = frame.assign(month=write(pd.to_datetime(frame.month)))
-    assert audit.run(saved, **RUN).periods.equals(audit.run(frame, **RUN).periods)
+    assert audit.run(saved, **RUN).periods.equals(plain_periods())
 
 
 @pytest.mark.parametrize(
@@ -142,8 +151,8 @@ def test_a_case_with_no_date_is_counted_and_named():
 
 
 def test_one_period_gives_the_plain_audit_and_a_note():
-    dated = audit.run(cases(), **RUN | {"period": "year"}).to_dict()
-    plain = audit.run(cases(), **RUN | {"date": None, "period": None}).to_dict()
+    dated = audit.run(pl.from_pandas(cases()), **RUN | {"period": "year"}).to_dict()
+    plain = audit.run(pl.from_pandas(cases()), **RUN | {"date": None, "period": None}).to_dict()
     assert (dated["structures"], dated["assessment"]) == (plain["structures"], plain["assessment"])
     assert dated["periods"] == []
     assert [note for note in dated["data"]["notes"] if "one year" in note]
@@ -153,7 +162,7 @@ def test_young_cases_count_only_for_drift():
     year = make_year(0).to_pandas()
     is_young = year.month > "2025-10"
     result = audit.run(year.assign(label=year.label.mask(is_young)), **RUN, matures="60d")
-    mature = audit.run(year[~is_young], **RUN)
+    mature = audit.run(pl.from_pandas(year[~is_young]), **RUN)
     assert result.subgroups.gain.equals(mature.subgroups.gain)
     last = result.periods.query("axis.isna()").iloc[-1]
     assert (last.period, last.n, np.isnan(last.gain)) == ("2025-12", 450, True)
@@ -164,7 +173,7 @@ def test_young_cases_count_only_for_drift():
 def test_no_period_shows_fewer_than_five_cases():
     frame = cases()
     frame.loc[:2, "month"] = "2025-06-01"
-    assert audit.run(frame, **RUN).periods.n.min() >= 5
+    assert audit.run(pl.from_pandas(frame), **RUN).periods.n.min() >= 5
 
 
 @pytest.mark.integration

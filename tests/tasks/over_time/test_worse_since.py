@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import audit
@@ -19,6 +20,11 @@ def told(result, code="worse_since"):
         for found in result.to_dict()["findings"]
         if found["code"] == code
     ]
+
+
+def run(frame, **options):
+    """On Polars, which is the quicker. `test_periods` holds the engines' periods equal."""
+    return audit.run(pl.from_pandas(frame), **options)
 
 
 def verdict(result):
@@ -54,14 +60,14 @@ def test_other_cases_are_no_fault_of_the_model(change):
 @pytest.mark.parametrize(("seed", "last"), [(5, "2025-08"), (32, "2025-09")])
 def test_a_new_mix_with_some_bad_luck_is_no_fault_of_the_model(seed, last):
     year = make_year(seed, 500, new_mix=True).to_pandas()
-    assert told(audit.run(year[year.month <= last], **SETTINGS)) == []
+    assert told(run(year[year.month <= last], **SETTINGS)) == []
 
 
 def test_a_fault_for_everyone_is_told_despite_a_new_mix():
     year = make_year(5, 500, new_mix=True).to_pandas()
     later = year.month >= "2025-07"
     year.loc[later, "score"] = np.random.RandomState(0).permutation(year.score[later])
-    assert ([], "2025-07") in told(audit.run(year, **SETTINGS))
+    assert ([], "2025-07") in told(run(year, **SETTINGS))
 
 
 def test_a_small_round_of_the_simulation():
@@ -71,14 +77,14 @@ def test_a_small_round_of_the_simulation():
 def test_a_fault_is_not_told_again_of_the_groups_that_it_spills_into():
     year = make_year(2, 3000, dead_from=8).to_pandas()
     year["area"] = np.random.RandomState(0).choice(["east", "west"], len(year))
-    result = audit.run(year, **SETTINGS | {"group": ["channel", "area"]})
+    result = run(year, **SETTINGS | {"group": ["channel", "area"]})
     assert len(result.to_dict()["timeline"]["shifts"]) == 4
     assert told(result) == [(["web"], "2025-09")]
 
 
 def test_a_fault_that_has_passed_is_told_in_the_past():
     dead, sound = (make_year(3, 1000, dead_from=start).to_pandas() for start in (5, 12))
-    result = audit.run(dead.where(dead.month < "2025-10", sound), **SETTINGS)
+    result = run(dead.where(dead.month < "2025-10", sound), **SETTINGS)
     page = summary_of(result)
     assert page.headline.startswith("For a time from June 2025, the model was")
     assert "It has eased since October 2025." in page.plain
@@ -86,7 +92,7 @@ def test_a_fault_that_has_passed_is_told_in_the_past():
 
 def test_outcomes_that_are_not_yet_in_are_not_blamed_on_the_model():
     year = make_year(4, 500).to_pandas()
-    result = audit.run(year.assign(label=year.label * (year.month < "2025-11")), **SETTINGS)
+    result = run(year.assign(label=year.label * (year.month < "2025-11")), **SETTINGS)
     assert verdict(result)[0] != "problems"
     assert verdict(result)[1] != "ready"
     assert [
@@ -106,7 +112,7 @@ def test_drift_needs_no_outcomes(power, status, advice):
     year = year.assign(
         label=year.label.mask(is_young), score=year.score ** np.where(is_young, power, 1)
     )
-    result = audit.run(year, **SETTINGS, matures="20d")
+    result = run(year, **SETTINGS, matures="20d")
     edges = year.score[year.month == "2025-01"].quantile(np.arange(1, 10) / 10)
     p, q = (
         np.bincount(np.digitize(year.score[year.month == m], edges)) / 3000
@@ -123,7 +129,7 @@ def test_a_rise_in_a_protected_groups_harm_is_found():
     is_later = (year.race == "web") & (year.month >= "2025-11")
     year.loc[is_later, "score"] **= 0.6
     options = SETTINGS | {"group": None, "protected": "race"}
-    result = audit.run(year, **options)
+    result = run(year, **options)
     measures = {s["measure"] for s in result.to_dict()["timeline"]["shifts"] if s["group"] == "web"}
     assert {"error", "impact_ratio"} <= measures
     assert told(result) == [(["web"], "2025-11")]
@@ -147,14 +153,14 @@ def test_an_impact_ratio_that_falls_is_dated(tmp_path):
     assert told(result) == [(["f"], "2025-11")]
     first = page_texts(result.save(tmp_path / "r.pdf"))[0]
     assert "Since November 2025, the impact ratio has been lower for women" in first
-    assert verdict(audit.impact(hiring(0.4), **HIRING, date="month"))[1] == "ready"
+    assert verdict(audit.impact(pl.from_pandas(hiring(0.4)), **HIRING, date="month"))[1] == "ready"
 
 
 @pytest.mark.parametrize(
     ("rate", "change", "outcome"), [(0.26, "worse", "fail"), (0.4, "same", "pass")]
 )
 def test_an_impact_report_is_held_against_the_previous_one(rate, change, outcome):
-    frame, options = hiring(rate), HIRING | {"reference": "sex=m"}
+    frame, options = pl.from_pandas(hiring(rate)), HIRING | {"reference": "sex=m"}
     before = audit.impact(frame, **options, where="month<2025-11")
     now = audit.impact(
         frame, **options, where="month>=2025-11", previous=before, policy={"max_worse": 0}
