@@ -12,8 +12,8 @@ def totals(*rows, columns=("team",)):
     return pd.DataFrame(rows, columns=[*columns, "applicants", "hired"])
 
 
-def of_totals(*rows, columns=("team",), **options):
-    return audit.impact(totals(*rows, columns=columns), **TOTALS, **options).to_dict()
+def of_totals(*rows, columns=("team",), engine=pd.DataFrame, **options):
+    return audit.impact(engine(totals(*rows, columns=columns)), **TOTALS, **options).to_dict()
 
 
 def by_group(result):

@@ -1,5 +1,8 @@
+import functools
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.stats import binomtest, fisher_exact
 
@@ -8,7 +11,10 @@ from audit.stats.exact import fisher
 from audit.stats.strata import strata_sums, within
 from benchmarks import claims_impact
 from tests.support import shared
-from tests.tasks.selection.tables import by_group, codes, of_totals
+from tests.tasks.selection import tables
+from tests.tasks.selection.tables import by_group, codes
+
+of_totals = functools.partial(tables.of_totals, engine=pl.from_pandas)  # the quicker
 
 
 def test_berkeley():
@@ -61,7 +67,7 @@ def test_strata_agree_with_statsmodels():
     for strata in (2, 5, 30):
         sizes = random.integers(5, 90, (strata, 2))
         hired = random.binomial(sizes, random.uniform(0.2, 0.8, (strata, 1)) * [0.7, 1])
-        rows = [(j, "xy"[g], sizes[j, g], hired[j, g]) for j in range(strata) for g in (0, 1)]
+        rows = [(f"{j}", "xy"[g], sizes[j, g], hired[j, g]) for j in range(strata) for g in (0, 1)]
         rows.append(("only x", "x", 9, 9))
         result = of_totals(*rows, columns=("job", "team"), within="job", reference="team=y")
         theirs = stratified(np.stack([hired, sizes - hired], axis=-1).transpose(1, 2, 0))
