@@ -1,11 +1,9 @@
-"""What the core may ask of the rows once thresholds are chosen. Only sums come back."""
+"""The decisions of a model once its threshold is chosen, as a second count applies them."""
 
-from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from audit.records.schema import Disputes, Override, Squares, Term
-from audit.totals.confusion_tables import Pair
+from audit.records.schema import Override, Squares, Term
 
 
 class Tie(NamedTuple):
@@ -45,27 +43,3 @@ class People(NamedTuple):
     squares: Squares
     against_none: Term
     against_all: Term
-
-
-class Rows(Protocol):
-    """The test rows under one cost structure. Lists run over everyone and each subgroup."""
-
-    @property
-    def has_people(self) -> bool: ...
-
-    @property
-    def has_repeated_people(self) -> bool: ...
-
-    def pairs(self, pairs: Sequence[tuple[Decisions, Decisions]]) -> list[Pair]:
-        """All in one pass, but for those that were asked for before."""
-
-    def people(
-        self, decisions: Decisions, capacity: float | None, period: int | None = None
-    ) -> dict[int, People]:
-        """By place, for the sets that have a case."""
-
-    def disputes(self, first: Decisions, second: Decisions) -> list[Disputes]:
-        """By person."""
-
-    def remedy_disputes(self, first: Decisions, second: Decisions, half: bool) -> Disputes:
-        """By person, for everyone only; with `half`, in the half that chose nothing."""

@@ -80,12 +80,6 @@ class CountedJob:
 
     def common_fields(self, measures: list[Measure]) -> dict[str, Any]:
         job, data = self.job, self.cases.describe(measures[0].decisions.threshold)
-        inputs = self.given.inputs()
-        if job.validation is not None and inputs[0].sha256 and inputs[0].sha256 == inputs[1].sha256:
-            raise AuditError(
-                "--validation holds the same rows as the data, and test rows never choose a "
-                "threshold. Give other rows, or use --holdout 0.5."
-            )
         digest = hashlib.sha256()
         for counts in (measure.as_scored for measure in measures):
             digest.update(repr([subgroup.key for subgroup in counts.subgroups]).encode())

@@ -34,13 +34,7 @@ EVEN = Cost("", Fraction(0), Fraction(1), Fraction(1), Fraction(0), by_case=True
 
 class Cases(Counting):
     def __init__(self, tables: Sequence[Table], draft: Draft, job: Job) -> None:
-        row_rules = RowRules.of(job.settings)
-        if row_rules.holdout and len(tables) > 1:
-            raise AuditError(
-                "--holdout and --validation both give validation rows. Keep one; "
-                "`audit init` puts holdout in audit.toml."
-            )
-        super().__init__(tables, draft, row_rules)
+        super().__init__(tables, draft, RowRules.of(job.settings))
         self._settings, self._models = job.settings, range(len(draft.plan.models))
         self._method, self._rank_cuts = job.method, dict[int, RankCuts]()
         self._few = [c and few_scores(self._main, c, False) for c in self._main.scores]
@@ -233,8 +227,7 @@ class Cases(Counting):
                     "every case gets the same decision. Give --threshold on the scale of the "
                     "scores."
                 )
-        yield from (note for layout in self._layouts for note in layout.table.notes)
-        yield from self.tally.meanings.notes(self._places, self._may_name(self.subgroups))
+        yield from self._reading_notes(self.subgroups)
         every = self.tally.meanings.subgroups(self._places)
         test, cases, validation = (
             np.asarray(self.tally.total(name, every, split)[1:].any(axis=1))

@@ -24,9 +24,10 @@ from audit.records.schema import (
 from audit.stats.costs import CELLS, Cost
 from audit.tasks.criteria import Criteria
 from audit.tasks.outcomes import score_quality
+from audit.tasks.outcomes.recount import Recount
 from audit.tasks.outcomes.thresholds import MISS_FACTORS, ThresholdRule
 from audit.totals.confusion_tables import EVERYONE, Counts, Tables, round_significant
-from audit.totals.decision_rules import Decisions, Rows, Tie
+from audit.totals.decision_rules import Decisions, Tie
 from audit.totals.exact_costs import Priced
 
 
@@ -39,7 +40,7 @@ class Measure:
     model: int
     as_scored: Counts
     rule: ThresholdRule
-    rows: Rows
+    rows: Recount
     criteria: Criteria
 
     @property

@@ -20,7 +20,7 @@ from audit.totals.subgroups import NO_SUBGROUPS, Subgroups
 
 @dataclass(frozen=True)
 class Recount:
-    """Queries on the test rows under one cost structure. It implements `decision_rules.Rows`."""
+    """Queries on the test rows under one cost structure, for everyone and each subgroup."""
 
     tally: Tally
     subgroups: Subgroups
