@@ -8,20 +8,15 @@ from audit.cli import terminal
 from audit.cli.app import command
 from audit.cli.options import Text, argument, option
 
+FORMATS = "Any of pdf,html,json,md,csv. Default: pdf,html,json, less RESULT's own format."
+
 
 @command(epilog="Example: audit render reports/scored.json --format pdf,md")
 def render(
     result: Annotated[Path, argument("RESULT", "A stored result: JSON or PDF.")],
     out: shared.Out = None,
     name: shared.Name = None,
-    format: Annotated[
-        Text,
-        option(
-            shared.OUTPUT,
-            "LIST",
-            "Any of pdf,html,json,md,csv. Default: pdf,html,json, less RESULT's own format.",
-        ),
-    ] = None,
+    format: Annotated[Text, option(shared.OUTPUT, "LIST", FORMATS)] = None,
 ) -> None:
     """Draw a report again from its stored result, without the data."""
     from audit import output_files

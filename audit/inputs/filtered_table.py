@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from audit.inputs.filters import Filter, FilterChain, WhereClause
+from audit.inputs.filters import FilterChain, WhereClause
 from audit.inputs.join import Join
 from audit.inputs.join_keys import find_keys
 from audit.inputs.lookup_table import LookupTable
@@ -20,11 +20,13 @@ GROUP_OPTIONS = {"group", "cross", "protected", "discover"}
 class FilteredTable(Table):
     """The rows that pass the filters, in the engine of the table that they came from."""
 
-    def __init__(self, chain: FilterChain, more_titles: tuple[str, ...] = ()) -> None:
+    def __init__(self, chain: FilterChain, added: dict[str, str] | None = None) -> None:
+        """`added` has the titles of the columns that `_extended` adds."""
         self._chain, self._base = chain, chain.table
         base = self._base
         rows = self._extended(chain.apply(base.frame))
-        super().__init__(base.name, [*base.header.values(), *more_titles], rows)
+        super().__init__(base.name, list(base.header.values()), rows)
+        self.header = base.header | (added or {})
         self.notes, self.unfit = list(base.notes), dict(base.unfit)
         self.missing_column_hint = base.missing_column_hint
         self.empty_cell_hint = base.empty_cell_hint
@@ -33,7 +35,7 @@ class FilteredTable(Table):
 
     @property
     def source(self) -> Table:
-        return self._base
+        return self._base.source
 
     def fetch(self, query: Frame) -> list[Row]:
         return self._base.fetch(query)
@@ -75,11 +77,7 @@ class JoinedTable(FilteredTable):
         self._rows = join.matched if only_matched else join.joined
         taken = [c for c in join.places if not chain.table.matches(other.header[c])]
         self._theirs = {join.places[column]: column for column in taken}
-        super().__init__(chain, tuple(other.header[column] for column in taken))
-        self.header = {
-            **chain.table.header,
-            **{place: other.header[column] for place, column in self._theirs.items()},
-        }
+        super().__init__(chain, {place: other.header[c] for place, c in self._theirs.items()})
         self.name = f"{self.name} joined with {other.name}"
         self.notes += other.notes
         if both := [quoted(other.header[c]) for c in join.places if c not in taken]:
@@ -143,7 +141,7 @@ def filter_and_join(
         tables = [table.for_joining() for table in tables]
         keys = [find_keys(settings.on, table, other) for table in tables]
         whole = all(key.is_whole for pair in keys for key in pair)
-        lookup = LookupTable(keys[0][1], whole, _chain(other, theirs))
+        lookup = LookupTable(keys[0][1], whole, FilterChain(other, theirs))
         filtered = [
             Filtered(where=clause.typed, table="join", rows=before - after)
             for clause, (before, after) in zip(theirs, pairwise(lookup.left), strict=True)
@@ -152,7 +150,7 @@ def filter_and_join(
     matches: list[int] = []
     read, all_unmatched, left_out = 0, 0, Counter[WhereClause]()
     for index, table in enumerate(tables):
-        chain = _chain(table, ours)
+        chain = FilterChain(table, ours)
         if other:
             join = Join(keys[index][0], lookup, settings)
             left, unmatched, keyless = join.count_rows(chain)
@@ -180,7 +178,3 @@ def filter_and_join(
         unmatched=all_unmatched if other else None,
         second_table=second,
     )
-
-
-def _chain(table: Table, clauses: list[WhereClause]) -> FilterChain:
-    return FilterChain(table, [Filter.of(clause, table) for clause in clauses])

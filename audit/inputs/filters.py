@@ -61,10 +61,6 @@ class Filter(ABC):
         self._written = trimmed(self.column).str.to_lowercase()
         self.keeps: nw.Expr
 
-    @staticmethod
-    def of(clause: WhereClause, table: Table) -> "Filter":
-        return (Bound if clause.sign in ORDERS else OneOf)(clause, table)
-
     def prepare(self, frame: Frame) -> Frame:
         """`frame` with any helper columns that `keeps` needs."""
         return frame
@@ -173,12 +169,12 @@ class Bound(Filter):
             )
 
 
-@dataclass(frozen=True)
 class FilterChain:
     """A table's filters, in the order given."""
 
-    table: Table
-    filters: Sequence[Filter]
+    def __init__(self, table: Table, clauses: Sequence[WhereClause]) -> None:
+        self.table = table
+        self.filters = [(Bound if c.sign in ORDERS else OneOf)(c, table) for c in clauses]
 
     def apply(self, frame: Frame) -> Frame:
         if not self.filters:

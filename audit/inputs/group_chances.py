@@ -48,12 +48,7 @@ class WithGroups(FilteredTable):
 
     def __init__(self, table: Table, axis: ChanceAxis) -> None:
         self._axis, self._column = axis, f"c{max(int(c[1:]) for c in table.header) + 1}"
-        super().__init__(FilterChain(table, []), (axis.axis,))
-        self.header = {**table.header, self._column: axis.axis}
-
-    @property
-    def source(self) -> Table:
-        return self._base.source
+        super().__init__(FilterChain(table, []), {self._column: axis.axis})
 
     def check(self, column: str, option: str) -> None:
         if column != self._column:

@@ -10,10 +10,10 @@ from audit.settings.error_messages import flag
 from audit.settings.model import NO_OUTCOMES, Settings
 from audit.settings.named_models import name_models
 from audit.settings.option_syntax import AMOUNT_FORM, COST_FORMS
-from audit.settings.policy import Policy
 from audit.text import fold, quoted, series
 
 IMPACT_ONLY = ["selected", "within", "exclude_under", "control", "amount"]
+IMPACT_RULES = ["min_impact_ratio", "max_worse"]
 # These change nobody's decision, so a settings file that `run` reads as well may hold them.
 NEED_OUTCOMES = {"cost", "label", "positive", "candidates", "holdout", "validation", "volume"}
 NEED_OUTCOMES |= {"checklist", "discover", "champion", "fold", "matures", "relative", "high_is"}
@@ -96,11 +96,8 @@ def check_impact(settings: Settings) -> None:
             "--id makes each row a stage of one application, and --count or --selected makes it a "
             "total of many. Remove one."
         )
-    policy = settings.policy.model_dump(
-        exclude_defaults=True, exclude={"min_impact_ratio", "max_worse", "require_ready"}
-    )
-    policy_keys = settings.policy.model_dump(exclude_none=True).keys()
-    rules = [rule for rule in Policy.model_fields if rule in policy and rule != "waiver"]
+    policy = settings.policy.model_dump(exclude_defaults=True)
+    rules = [rule for rule in policy if rule not in (*IMPACT_RULES, "require_ready", "waiver")]
     if any(waiver.min_gain is not None for waiver in settings.policy.waiver):
         rules.append("a waiver's min_gain")
     if rules:
@@ -109,7 +106,7 @@ def check_impact(settings: Settings) -> None:
             "rules are min_impact_ratio, max_worse and require_ready. Remove the rest, or name "
             "another file with --config."
         )
-    if settings.policy.waiver and not {"min_impact_ratio", "max_worse"} & policy_keys:
+    if settings.policy.waiver and policy.keys().isdisjoint(IMPACT_RULES):
         raise AuditError("The policy has a waiver and no rule. Add min_impact_ratio, or remove it.")
     if settings.flag_is is None and ADVERSE_NAME.search(fold(settings.selected or "")):
         raise AuditError(

@@ -22,30 +22,11 @@ from pydantic import (
 from audit.errors import AuditError
 from audit.limits import MAX_AXES, MAX_CASES, MAX_CONTROLS, MAX_STRUCTURES
 from audit.records.schema import AmountPrices, ChanceAxis, CheckCode, PeriodUnit
+from audit.settings import option_syntax as syntax
+from audit.settings import value_forms as forms
 from audit.settings.about import About, check_shares, check_tables
 from audit.settings.error_messages import explain_invalid
-from audit.settings.option_syntax import (
-    is_for_amounts,
-    parse_amount_prices,
-    parse_candidates,
-    parse_chances,
-    parse_cost_spec,
-    parse_duration,
-    parse_reference,
-)
 from audit.settings.policy import AnyCase, Policy, Text, Typed, WaiverRequest
-from audit.settings.value_forms import (
-    as_capacity,
-    as_chances,
-    as_costs,
-    as_crosses,
-    as_formats,
-    as_list,
-    as_one_or_list,
-    as_references,
-    as_share,
-    as_text,
-)
 from audit.stats.costs import CostSpec
 from audit.text import fold, quoted, series
 
@@ -57,14 +38,14 @@ NO_OUTCOMES = "With decisions and no outcomes, `audit impact` compares who is se
 T = TypeVar("T", bound=Typed)
 
 
-Share = Annotated[float, BeforeValidator(as_share), Field(gt=0, lt=1)]
-Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+Share = Annotated[float, BeforeValidator(forms.as_share), Field(gt=0, lt=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(forms.as_list)]
 Population = Annotated[
-    dict[str, dict[str, Annotated[float, BeforeValidator(as_share), Field(ge=0, le=1)]]],
+    dict[str, dict[str, Annotated[float, BeforeValidator(forms.as_share), Field(ge=0, le=1)]]],
     BeforeValidator(check_tables),
     AfterValidator(check_shares),
 ]
-Formats = Annotated[tuple[Format, ...], BeforeValidator(as_formats)]
+Formats = Annotated[tuple[Format, ...], BeforeValidator(forms.as_formats)]
 
 
 class ModelCard(Typed):
@@ -73,7 +54,7 @@ class ModelCard(Typed):
     owner: Text | None = None
     purpose: Text | None = None
     decision: Text | None = None
-    inputs: Annotated[tuple[Text, ...], BeforeValidator(as_list)] = ()
+    inputs: Annotated[tuple[Text, ...], BeforeValidator(forms.as_list)] = ()
 
 
 class Words(Typed):
@@ -120,7 +101,9 @@ class Settings(Typed):
     # With a length to check, Pydantic also refuses text that no report could hold.
     model_config = ConfigDict(str_max_length=100_000)
 
-    cost: Annotated[tuple[str, ...], BeforeValidator(as_costs)] = ()  # none in an impact report
+    cost: Annotated[
+        tuple[str, ...], BeforeValidator(forms.as_costs)
+    ] = ()  # none in an impact report
     label: str | None = None
     score: Names = ()
     decision: Names = ()
@@ -128,39 +111,41 @@ class Settings(Typed):
     count: str | None = None
     fold: str | None = None
     group: Names = ()
-    cross: Annotated[tuple[str, ...], BeforeValidator(as_crosses)] = ()
-    positive: Annotated[str, BeforeValidator(as_text)] | None = None
-    threshold: Annotated[float | tuple[float, ...] | None, BeforeValidator(as_one_or_list)] = None
-    candidates: Annotated[str, BeforeValidator(as_text)] | None = None
+    cross: Annotated[tuple[str, ...], BeforeValidator(forms.as_crosses)] = ()
+    positive: Annotated[str, BeforeValidator(forms.as_text)] | None = None
+    threshold: Annotated[
+        float | tuple[float, ...] | None, BeforeValidator(forms.as_one_or_list)
+    ] = None
+    candidates: Annotated[str, BeforeValidator(forms.as_text)] | None = None
     lower_is_flagged: bool = False
     holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
     min_n: Annotated[int, Field(ge=1)] = 25
     flag_is: Literal["adverse", "favourable"] | None = None
     relative: bool = False
     high_is: Literal["adverse", "favourable"] | None = None
-    reference: Annotated[tuple[str, ...], BeforeValidator(as_references)] = ()
+    reference: Annotated[tuple[str, ...], BeforeValidator(forms.as_references)] = ()
     drop_incomplete: bool = False
     protected: Names = ()
     unknown: Names = ()
     champion: str | None = None
-    flagged: Annotated[str, BeforeValidator(as_text)] | None = None
+    flagged: Annotated[str, BeforeValidator(forms.as_text)] | None = None
     weight: str | None = None
     id: str | None = None
     where: Names = ()
     on: Names = ()
-    absent: Annotated[str, BeforeValidator(as_text)] | None = None
+    absent: Annotated[str, BeforeValidator(forms.as_text)] | None = None
     merge_below: Annotated[int, Field(ge=1)] | None = None
-    capacity: Annotated[int | float | None, PlainValidator(as_capacity)] = None
+    capacity: Annotated[int | float | None, PlainValidator(forms.as_capacity)] = None
     volume: Annotated[int, Field(ge=1, le=MAX_CASES)] | None = None
     discover: Names = ()
     date: str | None = None
     period: Annotated[PeriodUnit | None, AnyCase] = None
     matures: str | None = None
     selected: str | None = None
-    within: Annotated[str | tuple[str, ...] | None, BeforeValidator(as_one_or_list)] = None
+    within: Annotated[str | tuple[str, ...] | None, BeforeValidator(forms.as_one_or_list)] = None
     control: Names = ()
     amount: str | None = None
-    chances: Annotated[tuple[str, ...], BeforeValidator(as_chances)] = ()
+    chances: Annotated[tuple[str, ...], BeforeValidator(forms.as_chances)] = ()
     exclude_under: Share | None = None
     sheet: str | None = None
     encoding: str | None = None
@@ -179,26 +164,30 @@ class Settings(Typed):
     @cached_property
     def cost_specs(self) -> tuple[CostSpec, ...]:
         """The prices of yes-or-no outcomes."""
-        return tuple(parse_cost_spec(text) for text in self.cost if not is_for_amounts(text))
+        return tuple(
+            syntax.parse_cost_spec(text) for text in self.cost if not syntax.is_for_amounts(text)
+        )
 
     @cached_property
     def amount_prices(self) -> tuple[AmountPrices, ...]:
-        return tuple(map(parse_amount_prices, filter(is_for_amounts, self.cost)))
+        return tuple(map(syntax.parse_amount_prices, filter(syntax.is_for_amounts, self.cost)))
 
     @cached_property
     def chance_axes(self) -> tuple[ChanceAxis, ...]:
-        return tuple(map(parse_chances, self.chances))
+        return tuple(map(syntax.parse_chances, self.chances))
 
     @property
     def strata(self) -> list[str]:
         """The columns of --within."""
-        return as_list(self.within) if self.within else []
+        return forms.as_list(self.within) if self.within else []
 
     @cached_property
     def candidate_values(self) -> tuple[float, ...] | Literal["fine"] | None:
         if self.candidates is None:
             return None
-        return "fine" if fold(self.candidates) == "fine" else parse_candidates(self.candidates)
+        return (
+            "fine" if fold(self.candidates) == "fine" else syntax.parse_candidates(self.candidates)
+        )
 
     @field_validator(*COLUMN_KEYS, mode="before")
     @classmethod
@@ -289,9 +278,9 @@ class Settings(Typed):
                 "--chances race:Black=p_black,White=p_white."
             )
         if self.matures:
-            parse_duration(self.matures)
+            syntax.parse_duration(self.matures)
         for text in self.reference:
-            parse_reference(text)
+            syntax.parse_reference(text)
         has_sides = self.flag_is or self.selected or self.amount_prices
         if self.policy.min_impact_ratio is not None and not has_sides:
             raise AuditError(
