@@ -79,7 +79,7 @@ class Request:
         data = self.job.data
         is_path = isinstance(data, str | os.PathLike)
         paths = output_files.targets(
-            self.output, stem(Path(data)) if is_path and data != "-" else "audit"
+            self.output, stem(parse_path(data)) if is_path and data != "-" else "audit"
         )
         output_files.protect(self.inputs, paths.values())
         return paths

@@ -44,5 +44,5 @@ def _plain_keys(value: Any) -> Any:
     plain = {fold(key).replace("-", "_"): item for key, item in value.items()}
     if len(plain) < len(value):
         raise AuditError("The settings file has one key in two spellings. Keep one of them.")
-    kept = ("reference", "names", "population")
+    kept = ("reference", "names", "population", "chances")
     return {key: item if key in kept else _plain_keys(item) for key, item in plain.items()}

@@ -77,6 +77,16 @@ def test_tables(request_for):
     assert (waiver.group, str(waiver.until)) == ("40", "2027-06-30")
 
 
+def test_the_groups_of_a_table_of_chances_keep_their_spelling(request_for):
+    settings = request_for(PLAIN + '[chances.Race]\nNon-Hispanic = "p_n"').job.settings
+    assert settings.chances == ("Race:Non-Hispanic=p_n",)
+
+
+def test_a_report_is_named_after_a_file_in_the_home_folder(saved, monkeypatch):
+    monkeypatch.setenv("HOME", str(saved("", "a.jsonl").parent))
+    assert Request.of("~/a.jsonl", {"cost": "1,4"}).targets()["pdf"].name == "a.pdf"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
