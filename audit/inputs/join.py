@@ -72,7 +72,8 @@ class Join:
     def check_copies(self, rows: Frame, ours: str, theirs: str) -> None:
         """Raises AuditError if a column that both tables have differs between them."""
         a, b = plain_text(ours), plain_text(self.places[theirs])
-        differing = self.matched(rows).filter(a != b)
+        bare_a, bare_b = (each.str.replace_all(r"\.0$", "") for each in (a, b))  # 1.0 is 1
+        differing = self.matched(rows).filter(nw.when(a != b).then(bare_a != bare_b))
         [(count,)] = self.table.fetch(differing.select(nw.len()))
         if count:
             raise AuditError(

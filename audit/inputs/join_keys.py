@@ -6,11 +6,12 @@ from functools import cached_property
 
 import narwhals as nw
 
-from audit.inputs.table import Frame, JoinableTable, count_of, trimmed
-from audit.text import quoted, series
+from audit.inputs.table import Frame, JoinableTable, Row, count_of, plain_text, trimmed
+from audit.text import NO_VALUE, quoted, series
 
 BETWEEN = "\x1f"
 SAMPLE_ROWS = 1_000
+LONGEST_GAP = max(map(len, NO_VALUE))  # longer keys, and numbers, are spared the slower tests
 MIDNIGHT = r"[ T]00:00:00(\.0+)?([+-]\d\d(:\d\d)?|Z)?"
 EMPTY_ENDING = rf"([.,]0{{1,2}}|\.0{{6,9}}|{MIDNIGHT})$"  # of 7.0, and of a date as a timestamp
 
@@ -33,13 +34,10 @@ class JoinKey:
         """`frame` with `key`, null where a part is empty. With `whole`, it stays an integer."""
         if whole:
             return frame.with_columns(key=nw.col(self.columns[0]))
-        parts = [nw.when(nw.col(name) != "").then(nw.col(name)) for name in self._parts]
+        written = {f"key{place}": self._written(c) for place, c in enumerate(self.columns)}
+        parts = list(map(self._known, map(nw.col, written), self.columns))
         key = nw.concat_str(parts, separator=BETWEEN) if len(parts) > 1 else parts[0]
-        return frame.with_columns(**self._parts).with_columns(key=key).drop(*self._parts)
-
-    @cached_property
-    def _parts(self) -> dict[str, nw.Expr]:
-        return {f"key{index}": self._written(column) for index, column in enumerate(self.columns)}
+        return frame.with_columns(**written).with_columns(key=key).drop(*written)
 
     def _written(self, column: str) -> nw.Expr:
         written, dtype = trimmed(column), self.table.types[column]
@@ -50,9 +48,30 @@ class JoinKey:
             return nw.coalesce(exact.cast(nw.Int64).cast(nw.String), other)
         if dtype.is_integer():
             return nw.col(column).cast(nw.String)
-        ends = self.table.first(SAMPLE_ROWS).select(count_of(written.str.contains(EMPTY_ENDING)))
-        [(seen,)] = self.table.fetch(ends)
-        return written.str.replace_all(EMPTY_ENDING, "") if seen else written
+        has_endings, _ = self._first_rows[column]
+        return written.str.replace_all(EMPTY_ENDING, "") if has_endings else written
+
+    def _known(self, part: nw.Expr, column: str) -> nw.Expr:
+        """The part, or null for a gap. Among words NA may be a key, such as North America's."""
+        _, words = self._first_rows.get(column, (0, 0))
+        is_gap = part.str.to_lowercase().is_in([""] if words else sorted(NO_VALUE))
+        short = nw.when(part == "-0").then(nw.lit("0")).otherwise(nw.when(~is_gap).then(part))
+        is_plain = (part.str.len_chars() > LONGEST_GAP) | part.is_between(nw.lit("0"), nw.lit("9~"))
+        return nw.when(is_plain).then(part).otherwise(short)
+
+    @cached_property
+    def _first_rows(self) -> dict[str, Row]:
+        """For each column of text, how many keys have an empty ending, and how many are words."""
+        found, types = {}, self.table.types
+        for column in self.columns:
+            if not (types[column].is_float() or types[column].is_integer()):
+                written = trimmed(column)
+                is_word = ~written.str.contains(r"\d") & ~plain_text(column).is_in(sorted(NO_VALUE))
+                counts = self.table.first(SAMPLE_ROWS).select(
+                    endings=count_of(written.str.contains(EMPTY_ENDING)), words=count_of(is_word)
+                )
+                [found[column]] = self.table.fetch(counts)
+        return found
 
 
 def find_keys(
