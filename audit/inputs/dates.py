@@ -14,6 +14,7 @@ from audit.inputs.table import SPACES, Frame, Table, text, trimmed, unique
 from audit.text import quoted
 
 ISO_MONTH = r"^\d{4}[-/](0[1-9]|1[0-2])"
+UNPADDED = r"\d{4}[-/](\d[-/]\d\d?|\d\d[-/]\d)"  # 2025/1/5, beside which 2025/10/15 looks ISO
 # A space stands for any separator, and for the join of a number and a word, as in 01APR2025.
 ORDERS = ["%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
 FORMATS = [*ORDERS, "%Y %m %d", "%Y %b %d", *(form.replace("Y", "y") for form in ORDERS)]
@@ -31,11 +32,19 @@ def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
 
     Raises AuditError, in the name of `option`, where the cells could be read in two ways.
     """
+    if ("dates", column) not in table.surveyed:
+        table.surveyed["dates", column] = _iso_dates(table, column, option)
+    dates: nw.Expr = table.surveyed["dates", column]
+    return dates
+
+
+def _iso_dates(table: Table, column: str, option: str) -> nw.Expr:
     # The first rows spare a column of ISO dates the further pass.
     days, as_written = _days(table, table.first(SAMPLE_ROWS), column, True)
-    if found := _readings_of(days):
+    found = []
+    if any(_readings(days)):
         days, as_written = _days(table, table.frame, column, as_written)
-        found = _readings_of(days)
+        found = list(filter(None, _readings(days)))
     if not found:
         return trimmed(column).str.to_lowercase().str.replace_all("/", "-", literal=True)
     cells = set().union(*found)
@@ -53,9 +62,9 @@ def iso_dates(table: Table, column: str, option: str) -> nw.Expr:
     by_day = _day(column).replace_strict(fitting[0], default=nw.lit(""), return_dtype=nw.String)
     if not as_written:
         return by_day
-    # The search only saves time: a column with a collation of its own can lead it astray.
     iso = sorted((key, fitting[0].get(day, "")) for key, day in days.items())
-    return nw.coalesce(_look_up(text(column), iso), by_day)
+    # A collation can lead the search astray, but no file's column has one.
+    return nw.coalesce(_look_up(text(column), iso), nw.lit("") if table.source.files else by_day)
 
 
 def _day(column: str) -> nw.Expr:
@@ -91,29 +100,33 @@ def _look_up(cell: nw.Expr, pairs: Sequence[tuple[str, str]]) -> nw.Expr:
     return nw.when(is_lower).then(_look_up(cell, lower)).otherwise(_look_up(cell, upper))
 
 
-def _readings_of(days: dict[str, str]) -> list[Reading]:
+def _readings(days: dict[str, str]) -> Iterator[Reading]:
+    """Yields what each format reads of the days, unless they are ISO dates already."""
     cells = list(dict.fromkeys(days.values()))
     is_iso = any(re.match(ISO_MONTH + r"(?:$|[-/]\d\d)", cell) for cell in cells)
-    return [] if is_iso else list(filter(None, _readings(cells)))
-
-
-def _readings(cells: Sequence[str]) -> Iterator[Reading]:
-    yield from (_read(cells, form) for form in FORMATS)
+    if is_iso and not any(re.fullmatch(UNPADDED, cell) for cell in cells):
+        return
+    spaced = {cell: _spaced(cell) for cell in cells}
+    yield from (_read(spaced, form) for form in FORMATS)
     digits = [cell for cell in cells if re.fullmatch("[0-9]{5,8}", cell)]
     for form, length in PACKED.items():
-        read = _read([cell for cell in digits if len(cell) == length], form)
+        read = _read({cell: cell for cell in digits if len(cell) == length}, form)
         yield {cell: day for cell, day in read.items() if "1900" <= day < "2100"}
     serials = (cell for cell in digits if int(cell) in SERIAL_DAYS)
     yield {cell: str(SERIAL_ZERO + timedelta(int(cell))) for cell in serials}
 
 
-def _read(cells: Sequence[str], form: str) -> Reading:
-    found = {}
-    for cell in cells:
-        spaced = re.sub(r"[-/., ]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)", " ", cell)
-        with suppress(ValueError):
-            day = datetime.strptime(spaced, form).date().isoformat()
-            found[cell] = day if "%d" in form else day[:7]
+def _spaced(cell: str) -> str:
+    return re.sub(r"[-/., ]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)", " ", cell).replace("sept ", "sep ")
+
+
+def _read(spaced: dict[str, str], form: str) -> Reading:
+    found, has_word = {}, "%b" in form.lower()
+    for cell, parts in spaced.items():
+        if parts.islower() == has_word:  # strptime is slow to refuse
+            with suppress(ValueError):
+                day = datetime.strptime(parts, form).date().isoformat()
+                found[cell] = day if "%d" in form else day[:7]
     return found
 
 
@@ -129,7 +142,7 @@ def _doubt(fitting: list[Reading]) -> str | None:
         return "could be of either century"
     # 13/04/25 may be 2013-04-25, but is taken so only if that puts the dates closer together.
     for form in ("%y %m %d", "%y %b %d") if short else ():
-        rival = _read(list(reading), form)
+        rival = _read({cell: _spaced(cell) for cell in reading}, form)
         if rival.keys() == reading.keys() and _span(rival) < _span(reading):
             return "could have the year first or last"
     return None

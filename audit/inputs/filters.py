@@ -10,14 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 import narwhals as nw
 import numpy as np
 
 from audit.errors import AuditError
 from audit.inputs.dates import ISO_MONTH, iso_dates
-from audit.inputs.first_rows import notation, number
+from audit.inputs.first_rows import Notation, notation, number
 from audit.inputs.label_values import NO, YES, describe_column
 from audit.inputs.table import Frame, Table, count_of, trimmed
 from audit.text import NO_VALUE, plural, quoted, series
@@ -25,6 +24,7 @@ from audit.text import NO_VALUE, plural, quoted, series
 SIGN = re.compile("<=|>=|!=|<>|==|=|<|>")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
+A_DAY = r"^(?:\d\d?[-/. ]\w+\W+\d\d|\d{4}[-/.]\d\d?[-/.]\d|[a-z]+\W+\d\d?\W+\d{4})"  # in any order
 FORMS = (
     "Write one comparison, as in --where 'age>=18', --where 'region=north,south' or "
     "--where 'day<2025-01-31', and repeat --where for \"and\"."
@@ -52,53 +52,60 @@ class WhereClause:
 
 
 class Filter(ABC):
-    """A --where clause on one table. `keeps` is true for the rows to keep, and never null."""
+    """A --where clause on one table."""
+
+    keeps: nw.Expr  # true for the rows to keep, and never null
 
     def __init__(self, clause: WhereClause, table: Table) -> None:
-        self.clause, self.table = clause, table
-        self.option = f"--where {quoted(clause.typed)}"
+        self.table, self.option = table, f"--where {quoted(clause.typed)}"
         self.column = table.find(clause.name, "where")
+        self.kinds: dict[str, nw.Expr] = {}  # conditions whose rows are counted, by name
         self._written = trimmed(self.column).str.to_lowercase()
-        self.keeps: nw.Expr
+        self._wanted = "a plain number, with no thousands separators"
+        self._notation: Notation | None = None
+        self._dates: nw.Expr | None = None
 
     def prepare(self, frame: Frame) -> Frame:
         """`frame` with any helper columns that `keeps` needs."""
-        return frame
+        if self._dates is not None and f"{self.column}_date" not in frame.collect_schema():
+            frame = frame.with_columns(self._dates.alias(f"{self.column}_date"))
+        return self._notation.apply(self.table, frame, self.column) if self._notation else frame
 
     @abstractmethod
-    def row_kinds(self) -> dict[str, nw.Expr]:
-        """Conditions, by name, whose rows are to be counted for `check_counts`."""
+    def notes(self, rows: Mapping[str, int]) -> Iterator[str]:
+        """Yields what a reader should know, given the number of rows of each of the `kinds`."""
 
-    @abstractmethod
-    def check_counts(self, rows: Mapping[str, int], reached: Frame) -> Iterator[str]:
-        """Yields notes, or raises AuditError, given the number of rows of each of `row_kinds`."""
-
-    def _date(self, like: str) -> nw.Expr:
-        """Each cell's ISO day or month, cut to the length of `like`."""
-        return self._dates.str.slice(0, len(like))
-
-    @cached_property
-    def _dates(self) -> nw.Expr:
-        return iso_dates(self.table, self.column, self.option)
+    def refuse_garbled(self, reached: Frame) -> None:
+        """Raises AuditError, unless earlier filters have left out the cells that can't be read."""
+        garbled = reached.filter(self.kinds["garbled"])
+        if self.table.commonest(self.column, garbled):
+            raise AuditError(
+                f"{self.describe(garbled)}, but {self.option} needs {self._wanted}. Rewrite those "
+                "values, or leave them out with an earlier --where."
+            )
 
     def describe(self, frame: Frame) -> str:
         values = self.table.commonest(self.column, frame)
         return describe_column(self.table.name, self.table.header[self.column], values)
+
+    def _read_dates(self, like: str) -> nw.Expr:
+        """Returns a helper column of ISO dates, as an engine is slow to plan each use of them."""
+        self._dates = iso_dates(self.table, self.column, self.option)
+        self._wanted = f"a date written like {like}"
+        return nw.col(f"{self.column}_date")
 
 
 class OneOf(Filter):
     def __init__(self, clause: WhereClause, table: Table) -> None:
         super().__init__(clause, table)
         listed = next(csv.reader([" ".join(clause.value.splitlines())], skipinitialspace=True))
-        self._hits = {value: self._equals(value) for value in map(_unquoted, listed or [""])}
+        self._hits = {f"={value}": self._equals(value) for value in map(_unquoted, listed or [""])}
+        self.kinds |= self._hits
         hit = nw.any_horizontal(*self._hits.values(), ignore_nulls=True)
         self.keeps = hit if clause.sign in ("=", "==") else ~hit
 
-    def row_kinds(self) -> dict[str, nw.Expr]:
-        return self._hits
-
-    def check_counts(self, rows: Mapping[str, int], reached: Frame) -> Iterator[str]:
-        if unseen := [quoted(value) for value, n in rows.items() if not n]:
+    def notes(self, rows: Mapping[str, int]) -> Iterator[str]:
+        if unseen := [quoted(kind.removeprefix("=")) for kind in self._hits if not rows[kind]]:
             yield f"{self.option} names {series(unseen, 8)}, which no row of {self.table.name} has."
 
     def _equals(self, value: str) -> nw.Expr:
@@ -111,57 +118,40 @@ class OneOf(Filter):
             as_float = nw.col(self.column).cast(nw.Float64)
             return (as_float == _at_precision(value, dtype)).fill_null(False)
         if _is_a_date(value):
-            return self._date(value) == value
-        spellings = {unicodedata.normalize(form, lower) for form in ("NFC", "NFD")}
-        if whole := re.fullmatch(r"(-?\d+)(\.0+)?", value):
-            spellings |= {whole[1] + zeros for zeros in ("", ".0", ".00", ",0", ",00")}
-        elif NUMBER.fullmatch(value):
-            spellings.add(lower.replace(".", ","))
-        return self._written.is_in(sorted(spellings))
+            dates = self._read_dates(value)
+            unread = nw.when(~dates.str.contains(ISO_MONTH))
+            self.kinds["garbled"] = unread.then(self._written.str.contains(A_DAY)).otherwise(False)
+            return dates.str.slice(0, len(value)) == value
+        return self._written.is_in(sorted(_spellings(value)))
 
 
 class Bound(Filter):
     def __init__(self, clause: WhereClause, table: Table) -> None:
         super().__init__(clause, table)
         value, compare = _unquoted(clause.value).replace("−", "-"), ORDERS[clause.sign]
-        self._notation = None
         if NUMBER.fullmatch(value):
             self._notation = notation(table, self.column)
-            self._wanted = "a plain number, with no thousands separators"
-            self._readable = ~number(self.column).is_null()
+            readable = ~number(self.column).is_null()
             meets = compare(number(self.column), _at_precision(value, table.types[self.column]))
         elif _is_a_date(value):  # ISO dates sort as text; a time of day belongs to its date
-            self._wanted = f"a date written like {value}"
+            dates = self._read_dates(value)
             if len(value) > 7 and _splits_no_month(clause.sign, value):
                 pattern, value = ISO_MONTH + r"(?:$|-[0-3]\d)", value[:7]
             else:
                 pattern = ISO_MONTH + (r"-[0-3]\d" if len(value) > 7 else "")
-            self._readable = self._dates.str.contains(pattern)
-            meets = compare(self._date(value), nw.lit(value))
+            readable = dates.str.contains(pattern)
+            meets = compare(dates.str.slice(0, len(value)), nw.lit(value))
         else:
             raise AuditError(
                 f"{self.option}: {quoted(value)} is neither a plain number nor a date such as "
                 f"2025-01-31. {FORMS}"
             )
-        self.keeps = (self._readable & meets).fill_null(False)
-
-    def prepare(self, frame: Frame) -> Frame:
-        return self._notation.apply(self.table, frame, self.column) if self._notation else frame
-
-    def row_kinds(self) -> dict[str, nw.Expr]:
+        self.keeps = (readable & meets).fill_null(False)
         blank = self._written.is_in(sorted(NO_VALUE))
-        return {
-            "blank": nw.when(~self._readable).then(blank).otherwise(False),
-            "garbled": nw.when(~self._readable).then(~blank).otherwise(False),
-        }
+        self.kinds["blank"] = nw.when(~readable).then(blank).otherwise(False)
+        self.kinds["garbled"] = nw.when(~readable).then(~blank).otherwise(False)
 
-    def check_counts(self, rows: Mapping[str, int], reached: Frame) -> Iterator[str]:
-        garbled = reached.filter(self.row_kinds()["garbled"])
-        if rows["garbled"] and self.table.commonest(self.column, garbled):
-            raise AuditError(
-                f"{self.describe(garbled)}, but {self.option} needs {self._wanted}. Rewrite those "
-                "values, or leave them out with an earlier --where."
-            )
+    def notes(self, rows: Mapping[str, int]) -> Iterator[str]:
         if rows["blank"]:
             yield (
                 f"{self.table.name} has {plural(rows['blank'], 'row')} with no value to compare "
@@ -198,7 +188,7 @@ class FilterChain:
         """
         signs = {f"passed{i}": self.passes(i) for i in range(1, len(self.filters) + 1)}
         for i, each in enumerate(self.filters):
-            signs |= {f"sign{i}_{k}": sign for k, sign in enumerate(each.row_kinds().values())}
+            signs |= {f"sign{i}_{k}": sign for k, sign in enumerate(each.kinds.values())}
         signs |= {
             name: sign & self.passes() if self.filters else sign for name, sign in more.items()
         }
@@ -209,21 +199,37 @@ class FilterChain:
         found = dict(zip(signs, map(int, row), strict=True))
         left = [read]
         for i, each in enumerate(self.filters):
-            reached = self.prepare(self.table.frame)
-            reached = reached.filter(self.passes(i)) if i else reached
-            rows = {name: found[f"sign{i}_{k}"] for k, name in enumerate(each.row_kinds())}
-            self.table.notes += each.check_counts(rows, reached)
+            rows = {name: found[f"sign{i}_{k}"] for k, name in enumerate(each.kinds)}
+            if rows.get("garbled"):
+                each.refuse_garbled(self._reaching(i))
+            self.table.notes += each.notes(rows)
             if not found[f"passed{i + 1}"]:
                 raise AuditError(
                     f"{each.option} keeps none of the {plural(left[-1], 'row')} that reach it. "
-                    f"{each.describe(reached)}. Correct or remove that filter."
+                    f"{each.describe(self._reaching(i))}. Correct or remove that filter."
                 )
             left.append(found[f"passed{i + 1}"])
         return left, {name: found[name] for name in more}
 
+    def _reaching(self, place: int) -> Frame:
+        rows = self.prepare(self.table.frame)
+        return rows.filter(self.passes(place)) if place else rows
+
 
 def _unquoted(typed: str) -> str:
     return re.sub(r"""^(['"])(.*)\1$""", r"\2", typed.strip())
+
+
+def _spellings(value: str) -> set[str]:
+    """Returns the ways in which a cell, in lower case, may hold the value."""
+    by_letter = "".join(letter.lower()[0] for letter in value)  # as DuckDB lowers İ and Σ
+    found = {by_letter, *(unicodedata.normalize(form, value.lower()) for form in ("NFC", "NFD"))}
+    if whole := re.fullmatch(r"(-?\d+)(\.0+)?", value):
+        for digits in ("0", "-0") if whole[1] in ("0", "-0") else (whole[1],):
+            found |= {digits + zeros for zeros in ("", ".0", ".00", ",0", ",00")}
+    elif NUMBER.fullmatch(value):
+        found.add(value.lower().replace(".", ","))
+    return found
 
 
 def _at_precision(value: str, dtype: object) -> float:

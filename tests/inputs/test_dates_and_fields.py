@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from tests.inputs.samples import counts, passed_over, refusal, run, small
-from tests.inputs.test_filter_and_join import shaped
+from tests.inputs.test_filter_and_join import kept_by_each
 
 ENGINES = {"pandas": lambda frame: frame, "Polars": pl.from_pandas}
 NESTED = {
@@ -20,16 +20,12 @@ NESTED = {
 FIELDS = {"label": "truth.churn", "score": "chances", "group": "person.sex"}
 
 
-def kept(days, where, engine="pandas"):
-    frame = ENGINES[engine](pd.DataFrame({"id": range(len(days)), "day": days}))
-    return shaped(frame, where=where)[0]
-
-
-@pytest.mark.parametrize("column", ["excel", "sas", "packed", "month"])
-def test_short_dates(column, case_file):
+def test_short_dates(case_file):
     path = case_file("short_dates")
-    result = run(path, where=f"{column}>=2025-04-01", group="area")
-    assert result["data"]["test_rows"] == (pd.read_csv(path).month >= "2025-04").sum()
+    where = [f"{column}>=2025-04-01" for column in ("excel", "sas", "packed", "month")]
+    later = (pd.read_csv(path).month >= "2025-04").sum()
+    assert run(path, where=where, group="area")["data"]["test_rows"] == later
+    assert [len(ids.split()) for ids in kept_by_each(path, where).values()] == [later] * 4
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -44,12 +40,15 @@ def test_short_dates(column, case_file):
         [45747.9, 45748.0, 45810.5],
         ["Mar 2025", "Apr 2025", "May 2025"],
         [202503, 202504, 202506],
+        ["2025/3/31", "2025/4/1", "2025/10/15"],
+        ["31 Mar 2025", "1 Apr 2025", "2 Sept 2025"],
     ],
     ids=str,
 )
 def test_each_form_of_date(days, engine):
-    assert kept(days, "day>=2025-04-01", engine) == "1 2"
-    assert kept(days, "day<=2025-03-31", engine) == "0"
+    frame = ENGINES[engine](pd.DataFrame({"id": range(len(days)), "day": days}))
+    wanted = {"day>=2025-04-01": "1 2", "day<=2025-03-31": "0"}
+    assert kept_by_each(frame, wanted) == wanted
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,10 @@ import polars as pl
 import pytest
 
 from audit.errors import AuditError
+from audit.inputs.filtered_table import filter_and_join
 from audit.inputs.first_rows import SAMPLE_ROWS
 from audit.inputs.open_inputs import opened
+from audit.inputs.sources import open_table
 from audit.inputs.table import text
 from audit.settings.model import Settings
 
@@ -31,6 +33,8 @@ SCORED = pd.DataFrame(
 )
 OUTCOMES = pd.DataFrame({"Id": [5, 1, 2, 9], "label": [1, 1, 0, 1], "days": [50, 3, 12, 7]})
 ENGINES = ["csv", "parquet", "pandas", "polars", "relation"]
+SPARK = pytest.param("spark", marks=pytest.mark.integration)
+TEXT_ENGINES = ["csv", "polars", SPARK]  # to DuckDB, text is the same from every source
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +64,7 @@ def put(tmp_path, request):
     return put
 
 
-@pytest.fixture(params=[*ENGINES, pytest.param("spark", marks=pytest.mark.integration)])
+@pytest.fixture(params=[*ENGINES, SPARK])
 def on_engine(request, put):
     return lambda frame: put(frame, request.param)
 
@@ -73,6 +77,18 @@ def shaped(data, join=None, columns=("id",), validation=None, **options):
         rows = sorted("|".join(row) for row in table.fetch(table.frame.select(**wanted)))
         assert len(table.fetch(table.first(2))) == min(2, len(rows))
         return " ".join(rows), given.shaping, table
+
+
+def kept_by_each(data, filters):
+    """The ids, in the first column, that each filter keeps when it is the only one."""
+    found = {}
+    with open_table(data, Settings()) as whole:
+        for where in filters:
+            [table], _ = filter_and_join([whole], None, Settings(where=where))
+            found[where] = " ".join(
+                sorted(i for (i,) in table.fetch(table.frame.select(text("c0"))))
+            )
+    return found
 
 
 def refusal(*arguments, **options):
@@ -104,8 +120,13 @@ FILTERS = {
 
 
 def test_filters(on_engine):
-    data = on_engine(SCORED)
-    assert {where: shaped(data, where=where)[0] for where in FILTERS} == FILTERS
+    assert kept_by_each(on_engine(SCORED), FILTERS) == FILTERS
+
+
+def test_other_spellings_of_a_value(on_engine):
+    data = SCORED.assign(change=[0.0, -0.0, 1, 1, 1, 1], city=["İzmir", *"abcde"])
+    wanted = {"change=0": "1 2", "change!=-0": "3 4 5 6", "city=İzmir": "1"}
+    assert kept_by_each(on_engine(data), wanted) == wanted
 
 
 def test_a_float32_score_meets_its_own_bound(on_engine):
@@ -136,19 +157,23 @@ def test_dates_with_slashes():
 @pytest.mark.parametrize(
     "form", ["%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%Y", "%Y.%m.%d", "%d-%b-%Y", "%B %d, %Y"]
 )
-def test_dates_whose_order_the_column_shows(on_engine, form):
-    data = on_engine(SCORED.assign(day=SCORED.day.dt.strftime(form).where(SCORED.id != 6, "")))
+@pytest.mark.parametrize("engine", TEXT_ENGINES)
+def test_dates_whose_order_the_column_shows(put, engine, form):
+    data = put(SCORED.assign(day=SCORED.day.dt.strftime(form).where(SCORED.id != 6, "")), engine)
     wanted = {"day<2025-01-31": "1 2", "day>2025-01": "4 5", "day!=2025-01": "1 4 5 6"}
-    assert {where: shaped(data, where=where)[0] for where in wanted} == wanted
+    assert kept_by_each(data, wanted) == wanted
 
 
 @pytest.mark.parametrize("times", [[], [f"{m // 60}:{m % 60:02}" for m in range(0, 1440, 90)]])
-def test_many_dates_are_each_read_as_themselves(on_engine, times):
+@pytest.mark.parametrize("engine", TEXT_ENGINES)
+def test_many_dates_are_each_read_as_themselves(put, engine, times):
     """With times, there are too many spellings to look each one up."""
     days = pd.date_range("2024-01-01", periods=366)
     cells = [f"{day:%d/%m/%Y} {time}".strip() for day in days for time in times or [""]]
     where = ["day>=2024-02-28", "day<2024-11-14"]
-    kept = shaped(on_engine(pd.DataFrame({"id": range(len(cells)), "day": cells})), where=where)[0]
+    kept = shaped(put(pd.DataFrame({"id": range(len(cells)), "day": cells}), engine), where=where)[
+        0
+    ]
     each = len(times) or 1
     assert sorted(map(int, kept.split())) == list(range(58 * each, 318 * each))
 
@@ -180,6 +205,12 @@ def test_dates_in_doubt_are_refused(where, others, cause):
     message = refusal(SCORED.assign(day=["01/02/2025"] * 4 + others), where=where)
     assert message.startswith('Column "day" of pandas data frame holds "01/02/2025" in 4 rows')
     assert cause in message and "year first, as in 2025-01-31" in message
+
+
+@pytest.mark.parametrize("where", ["day=2025-01", "day!=2025-01-15"])
+def test_a_list_of_dates_passes_over_none_that_is_written_another_way(where):
+    data = SCORED.assign(day=["2025-01-15", "15/01/2025", "2025-02-01", "pilot 2019", "", "NA"])
+    assert 'holds "15/01/2025" in 1 row, but' in refusal(data, where=where)
 
 
 def test_a_day_that_does_not_exist_is_refused():
@@ -244,6 +275,19 @@ def test_a_case_with_no_key_is_not_given_the_absent_label(on_engine):
     assert "is empty in 1 row" in table.empty_cell_hint
 
 
+@pytest.mark.parametrize("engine", TEXT_ENGINES)
+def test_gaps_and_minus_zero_in_keys_of_text(put, engine):
+    data = put(SCORED[:5].assign(key=["-0.0", "1.0", "NA", "NULL", "2.0"]), engine)
+    outcomes = put(pd.DataFrame({"key": ["0", "1", "NA"], "label": 1}), engine)
+    assert shaped(data, outcomes, ["id", "label"], on="key", absent=0)[0] == "1|1 2|1 3| 4| 5|0"
+
+
+def test_among_words_na_is_a_key():
+    markets = pd.DataFrame({"market": ["NA", "EU"], "label": [1, 0]})
+    data = SCORED[:3].assign(market=["NA", "EU", ""])
+    assert shaped(data, markets, ["id", "label"], on="market")[0] == "1|1 2|0 3|"
+
+
 def test_two_keys_and_paired_names(on_engine):
     visits = pd.DataFrame(
         {
@@ -301,6 +345,7 @@ def test_a_column_of_both_tables():
     rows, _, table = shaped(SCORED.assign(label=[1, 0, 0, 0, 1, 1]), OUTCOMES, **JOINED)
     assert rows == "1|1 2|0 3|0 4|0 5|1 6|1"
     assert 'Both tables have "label"' in table.notes[0]
+    assert shaped(SCORED.assign(label=[1.0, 0, 0, 0, 1, 1]), OUTCOMES, **JOINED)[1].unmatched == 3
 
 
 @pytest.mark.parametrize(
