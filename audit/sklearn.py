@@ -139,12 +139,14 @@ def compare_estimators(
             f"{series(list(map(quoted, RESERVED)))}."
         )
     used = {fold(str(options.get(key))) for key in ("weight", "id")}
-    if not (cost_specs := checked(Settings, {"cost": cost}).cost_specs):
+    typed = checked(Settings, {"cost": cost, "chances": options.get("chances") or ()})
+    if not typed.cost_specs:
         raise AuditError(
             "compare_estimators is for classifiers, and takes no over or under. Give regressors' "
             "out-of-fold estimates to audit.compare."
         )
-    used |= {fold(name) for cost_spec in cost_specs for name in cost_spec.column_names}
+    used |= {fold(name) for cost_spec in typed.cost_specs for name in cost_spec.column_names}
+    used |= {fold(group.column) for axis in typed.chance_axes for group in axis.groups}
     options = {"group": [name for name in cases.columns if fold(name) not in used], **options}
     options |= {"cost": cost, "label": "label", "decision": names, "fold": "fold"}
     # A trial with perfect decisions finds bad labels, groups and options before any slow fitting.

@@ -223,6 +223,12 @@ def test_sensitive_features_are_taken_in_row_order(features, axes):
     assert north["tp"] + north["fn"] == Y[SITES == "north"].sum()
 
 
+def test_columns_of_chances_are_no_groups_of_their_own():
+    features = {"n": (SITES == "north") * 1, "s": (SITES == "south") * 1}
+    model = compared(sensitive_features=features, chances="site:north=n,south=s")["models"][0]
+    assert [axis["axis"] for axis in model["axes"]] == ["site"]
+
+
 def test_numbers_predicted_for_true_and_false_labels():
     models = {"boosted": XGBClassifier(n_estimators=3, n_jobs=1), "tree": TREE}
     folds = compared(Y == 0, models, positive=False)["folds"]
