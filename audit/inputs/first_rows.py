@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import narwhals as nw
 
 from audit.inputs.class_chances import LISTED, chance_of
-from audit.inputs.label_values import meaning
+from audit.inputs.label_values import canonical, meaning
 from audit.inputs.table import Frame, Table, plain_text, text, unique, unpivot
 from audit.limits import MAX_MAGNITUDE
 from audit.stats.grids import ScoreRange
@@ -72,7 +72,9 @@ class Notation:
             return self
         if self.labels:
             return replace(self, labels=tuple(filter(None, dict.fromkeys(positive.split(",")))))
-        classes = sorted({meaning(value) for value, _ in table.commonest(label)} - NO_VALUE)
+        classes = _in_order({canonical(value) for value, _ in table.commonest(label)} - NO_VALUE)
+        if len(classes) == 2:
+            positive = positive.removesuffix(",")  # a list of one
         return replace(self, entry=0 if [meaning(positive)] == classes[:1] else 1)
 
     def _from_list(self, table: Table, frame: Frame, column: str) -> Frame:
@@ -118,6 +120,14 @@ class Notation:
             return written
         doubtful = written.str.contains(r"\." if self.mark else thousands(".,"))
         return nw.when(~doubtful).then(written).str.replace_all(",", ".", literal=True)
+
+
+def _in_order(labels: set[str]) -> list[str]:
+    """The labels' meanings as a model sorts its classes: 2 before 10, and "churn" before "no"."""
+    meanings = set(map(meaning, labels))
+    if all(each.removeprefix("-").isdecimal() for each in meanings):
+        return sorted(meanings, key=int)
+    return list(dict.fromkeys(map(meaning, sorted(labels))))
 
 
 def distinct_values(table: Table, columns: list[str], whole: bool = False) -> dict[str, int]:

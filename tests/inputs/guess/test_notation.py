@@ -4,6 +4,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from audit.inputs.first_rows import notation, number
+from audit.inputs.sources import open_table
+from audit.settings.model import Settings
 from tests.inputs.samples import COUNTS, counts, refusal, run, sizes, small
 
 PAIRS = [
@@ -18,10 +21,23 @@ PAIRS = [
 
 
 @pytest.mark.parametrize("engine", [pd.DataFrame, pl.from_pandas])
-@pytest.mark.parametrize("form", PAIRS)
-def test_both_probabilities_in_one_cell(engine, form):
-    frame = small().assign(score=[form.format(1 - p, p) for p in small().score])
-    assert counts(run(engine(frame))) == COUNTS
+def test_both_probabilities_in_one_cell(engine):
+    scores = small().score
+    frame = pd.DataFrame({form: [form.format(1 - p, p) for p in scores] for form in PAIRS})
+    with open_table(engine(frame), Settings()) as table:
+        for column, form in table.header.items():
+            rows = notation(table, column).apply(table, table.frame, column)
+            assert [p for (p,) in table.fetch(rows.select(number(column)))] == list(scores), form
+    assert counts(run(engine(small().assign(score=frame[PAIRS[0]])))) == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("other", "label", "positive"), [(2, 10, "10"), ("no", "churn", "churn"), ("ok", "bad", "bad,")]
+)
+def test_a_pair_is_in_the_sorted_order_of_the_labels(other, label, positive):
+    pairs = [str([1 - p, p] if other < label else [p, 1 - p]) for p in small().score]
+    frame = small().assign(label=small().label.map({0: other, 1: label}), score=pairs)
+    assert counts(run(frame, positive=positive, threshold=0.499)) == COUNTS
 
 
 def test_a_column_of_lists(tmp_path):
