@@ -93,7 +93,7 @@ def test_save_takes_the_format_from_the_suffix(result):
 
 
 def test_a_name_may_start_with_a_tilde():
-    result = audit.run(cost=(1, 4), out="~reports", format="json")
+    result = audit.run(cost=(1, 4), group="reading", out="~reports", format="json")
     assert audit.load("~reports/inspections.json").to_dict() == result.to_dict()
     assert result.save("~model.md").is_file()
 
@@ -105,7 +105,7 @@ def test_save_works_outside_the_main_thread(result):
 
 
 def test_save_never_writes_over_the_data_from_any_folder(tmp_path, monkeypatch):
-    result = audit.run(shutil.copy(EXAMPLE, "scored.csv"), cost=(1, 4))
+    result = audit.run(shutil.copy(EXAMPLE, "scored.csv"), cost=(1, 4), group="reading")
     (tmp_path / "below").mkdir()
     monkeypatch.chdir("below")
     with pytest.raises(audit.AuditError, match="is an input"):
@@ -115,9 +115,9 @@ def test_save_never_writes_over_the_data_from_any_folder(tmp_path, monkeypatch):
 
 def test_files_are_read_and_written_only_when_named(tmp_path):
     Path("audit.toml").write_text("min_n = 40")
-    assert audit.run(EXAMPLE, cost=(1, 4)).to_dict()["min_n"] == 25
+    assert audit.run(EXAMPLE, cost=(1, 4), group="reading").to_dict()["min_n"] == 25
     assert [path.name for path in tmp_path.iterdir()] == ["audit.toml"]
-    audit.run(EXAMPLE, cost=(1, 4), config="audit.toml", format="json")
+    audit.run(EXAMPLE, cost=(1, 4), group="reading", config="audit.toml", format="json")
     assert audit.load("reports/inspections.json").to_dict()["min_n"] == 40
 
 

@@ -13,7 +13,7 @@ from tests.samples import FORMAT_1
 from tests.support import EXAMPLE
 
 RUN = ["run", "--cost", "1,4", "--name", "model"]
-QUICK = [*RUN, "--format", "json,md"]
+QUICK = [*RUN, "--group", "reading", "--format", "json,md"]
 EARLIER = dict.fromkeys(["model.json", "model.md", "model.pdf"], b"an earlier report")
 
 

@@ -92,7 +92,7 @@ def test_ctrl_c_ends_a_run_and_leaves_nothing(prelude, stage, tmp_path_factory):
 
 
 def test_no_progress_is_shown_in_a_pipe(cli):
-    ran = cli("run", "--cost", "1,4", "--format", "json")
+    ran = cli("run", "--cost", "1,4", "--group", "reading", "--format", "json")
     assert (ran.status, ran.err) == (0, "")
     assert "Counting cases" not in ran.out
     assert "\x1b" not in ran.out

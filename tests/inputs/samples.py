@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 import audit
+from audit.inputs.sources import open_table
+from audit.inputs.table import text
+from audit.settings.model import Settings
 from tests.support import EXAMPLE
 
 FIXED = {"cost": "1,4", "threshold": 0.5, "min_n": 1}
@@ -42,6 +45,13 @@ def example_rows():
 
 def run(data, **options):
     return audit.run(data, **FIXED | options).to_dict()
+
+
+def as_read(path):
+    """A file's header and rows as they are read, which is all that an audit sees of it."""
+    with open_table(path, Settings()) as table:
+        rows = table.fetch(table.frame.select(text(c).alias(c) for c in table.header))
+        return [list(table.header.values()), *map(list, rows)]
 
 
 def refusal(data, **options):

@@ -7,7 +7,16 @@ import duckdb
 import polars as pl
 import pytest
 
-from tests.inputs.samples import counts, example, example_counts, lead, passed_over, refusal, run
+from tests.inputs.samples import (
+    by_hand,
+    counts,
+    example,
+    example_counts,
+    lead,
+    passed_over,
+    refusal,
+    run,
+)
 
 CASES = example()
 SCORES, OUTCOMES = CASES.drop(columns="label"), CASES[["id", "label"]][::-1]
@@ -51,8 +60,9 @@ def test_groups_in_a_second_table_are_missing_where_it_has_no_row():
 def test_each_table_has_its_own_decimal_mark(saved):
     scores = CASES[["id"]].assign(score=CASES.score + 600)
     second = saved(scores.to_csv(index=False, sep=";", decimal=",", float_format="%.3f"))
-    joined = run(CASES.drop(columns="score"), join=second, on="id", threshold=600.5)
-    assert counts(joined) == counts(run(CASES.assign(score=scores.score.round(3)), threshold=600.5))
+    options = {"threshold": 600.5, "group": "reading"}
+    joined = run(CASES.drop(columns="score"), join=second, on="id", **options)
+    assert counts(joined) == counts(run(CASES.assign(score=scores.score.round(3)), **options))
 
 
 def test_a_filter():
@@ -63,7 +73,7 @@ def test_a_filter():
 
 @pytest.mark.parametrize("more", [{}, {"id": "id"}])
 def test_a_join_moves_no_row_in_a_holdout(more, saved):
-    options = {"holdout": 0.5, "threshold": None} | more
+    options = {"holdout": 0.5, "threshold": None, "group": "region"} | more
     scores = saved(SCORES.drop(columns="split").to_csv(index=False))
     joined = run(scores, join=OUTCOMES, on="id", where="id>=0", **options)
     assert lead(joined) == lead(run(CASES.drop(columns="split"), **options))
@@ -72,7 +82,7 @@ def test_a_join_moves_no_row_in_a_holdout(more, saved):
 def test_from_the_command_line_to_verify(cli, saved):
     saved(SCORES.to_csv(index=False), "scores.csv")
     saved("Closed cases\n\n" + OUTCOMES.to_csv(index=False), "outcomes.csv")
-    shaping = ["--join", "outcomes.csv", "--on", "id", "--where", "id>100"]
+    shaping = ["--join", "outcomes.csv", "--on", "id", "--where", "id>100", "--group", "reading"]
     assert cli("run", "scores.csv", "--cost", "1,4", "--format", "json,pdf", *shaping).status == 0
 
     inputs = json.loads(Path("reports/scores.json").read_bytes())["provenance"]["inputs"]
@@ -92,7 +102,11 @@ def test_a_filter_on_a_second_table_of_groups_chooses_the_cases(engine):
     data = engine(CASES.drop(columns="region"))
     joined = run(data, join=regions, on="id", where="region=north,south")
     kept = CASES[CASES.region.isin(["north", "south"])]
-    assert counts(joined) == counts(run(kept))
+    assert counts(joined) == by_hand(
+        ((axis, str(row[axis])), row.label == 1, row.score >= 0.5)
+        for _, row in kept.query("split == 'test'").iterrows()
+        for axis in ("household", "reading", "region", "tariff")
+    )
     shaping = joined["data"]["shaping"]
     left_out = sum(each["rows"] for each in shaping["filtered"] if each["table"] == "data")
     assert (shaping["read"] - left_out, shaping["unmatched"]) == (len(kept), 0)
@@ -101,5 +115,5 @@ def test_a_filter_on_a_second_table_of_groups_chooses_the_cases(engine):
 def test_an_id_is_the_same_person_with_any_space_around_it():
     people = (CASES.id // 3).astype(str)
     padded = people + CASES.id.mod(3).map({0: "", 1: "\t", 2: "\xa0"})
-    results = (run(CASES.assign(id=ids), id="id") for ids in (people, padded))
+    results = (run(CASES.assign(id=ids), id="id", group="reading") for ids in (people, padded))
     assert lead(next(results)) == lead(next(results))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.inputs.samples import COUNTS, counts, lead, refusal, run, small
+from tests.inputs.samples import COUNTS, counts, refusal, run, small
 
 
 @pytest.fixture
@@ -37,8 +37,9 @@ def test_a_link_that_repeats_or_loses_rows_is_refused(partitioned, target, cause
 @pytest.mark.parametrize("folder", ["race=all/scored", "race=all", "branch=all/label=1/scored"])
 def test_only_folders_below_the_named_one_are_columns(partitioned, folder):
     named = partitioned(folder).parent
-    assert counts(run(named, group="branch")) == COUNTS
-    assert {each["group"] for each in lead(run(named, group="race"))["subgroups"]} == {"a", "b"}
+    found = counts(run(named, group=["branch", "race"]))
+    assert found.keys() - COUNTS.keys() == {("race", "a"), ("race", "b")}
+    assert {key: found[key] for key in COUNTS} == COUNTS
 
 
 @pytest.mark.parametrize("named", ["lake", "lake/cases", "lake/cases/branch=hill"])

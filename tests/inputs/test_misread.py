@@ -20,6 +20,7 @@ from tests.inputs.samples import (
     HEADER,
     ROWS,
     SMALL,
+    as_read,
     counts,
     four,
     lead,
@@ -119,9 +120,8 @@ def test_formats_that_are_not_read_are_named(saved, suffixed, monkeypatch):
 
 @pytest.mark.parametrize("title", ["PAR1", "ORC", "ORCHARD", "FEA1", "{note}"])
 def test_a_title_is_no_signature(saved, title):
-    assert (
-        counts(run(saved(small().assign(x=1).set_index("x").rename_axis(title).to_csv()))) == COUNTS
-    )
+    lines = [f"{title},{HEADER.strip()}", *(f"1,{row}" for row in ROWS.split())]
+    assert as_read(saved("\n".join(lines))) == [line.split(",") for line in lines]
 
 
 def test_standard_input(tmp_path):
@@ -197,24 +197,19 @@ def test_periods_as_groups(saved):
     assert sizes(run(saved(frame.to_parquet(), "a.parquet"))) == sizes(run(frame)) == expected
 
 
-@pytest.mark.parametrize(
-    ("zone", "offset"),
-    [
-        ("Europe/Berlin", "+01:00"),
-        ("America/St_Johns", "-03:30"),
-        ("-05:00", "-05:00"),
-        ("UTC", "+00"),
-    ],
-)
+ZONES = {"Europe/Berlin": "+01:00", "America/St_Johns": "-03:30", "-05:00": "-05:00", "UTC": "+00"}
+
+
 @pytest.mark.parametrize("unit", ["us", "ns"])
-def test_timestamps_keep_their_own_zone(saved, zone, offset, unit):
+@pytest.mark.parametrize("zone", ZONES)
+def test_timestamps_keep_their_own_zone(saved, zone, unit):
     frame = small().assign(branch=pd.to_datetime(MONTHS).as_unit(unit).tz_localize(zone))
     path = saved(frame.to_parquet(), "a.parquet")
-    expected = {f"2024-0{month}-01 00:00:00{offset}": 5 for month in (1, 2)}
-    assert sizes(run(path)) == expected
+    expected = ["branch", *(f"{month}-01 00:00:00{ZONES[zone]}" for month in MONTHS)]
+    assert [row[2] for row in as_read(path)] == expected
     if "/" in zone:
         pl.from_pandas(frame).write_parquet(path)
-        assert sizes(run(path)) == expected
+        assert [row[2] for row in as_read(path)] == expected
 
 
 def test_the_machines_zone_names_no_group(saved, tmp_path):

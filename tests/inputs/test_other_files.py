@@ -38,7 +38,6 @@ def book(tmp_path):
 
 
 WORKBOOKS = {
-    "as it is": lambda frame: frame,
     "numbers as text": lambda frame: frame.astype(str),
     "decimal commas as text": lambda frame: frame.assign(
         score=frame.score.astype(str).str.replace(".", ",")
@@ -50,10 +49,13 @@ WORKBOOKS = {
 }
 
 
+def test_the_example_as_a_workbook(book):
+    assert counts(run(book(Scores=example()), threshold=None)) == example_counts()
+
+
 @pytest.mark.parametrize("way", WORKBOOKS)
-def test_the_example_as_a_workbook(book, way):
-    result = run(book(Scores=WORKBOOKS[way](example())), threshold=None)
-    assert counts(result) == example_counts()
+def test_ways_of_filling_a_sheet(book, way):
+    assert counts(run(book(Scores=WORKBOOKS[way](small())))) == COUNTS
 
 
 @pytest.mark.parametrize("options", [{}, {"skip_rows": 3}])

@@ -5,14 +5,17 @@ import gzip
 import json
 import re
 
+import pandas as pd
 import pytest
 
 from tests.inputs.samples import (
     COUNTS,
     SMALL,
+    as_read,
     counts,
     example,
     example_counts,
+    example_rows,
     lead,
     refusal,
     run,
@@ -45,6 +48,17 @@ def assert_is_the_example(path, **options):
     return result
 
 
+LAYOUTS = {
+    "bars": lambda: TEXT.replace(",", "|"),
+    "a separator line": lambda: "sep=;\n" + TEXT.replace(",", ";"),
+    "old Mac line ends": lambda: TEXT.replace("\n", "\r"),
+    "mixed line ends": lambda: TEXT.replace("few\n", "few\r\n"),
+    "no last line end": TEXT.rstrip,
+    "all quoted": lambda: "\ufeff" + written(pd.DataFrame(example_rows()), quoting=csv.QUOTE_ALL),
+    "a title": lambda: "Meter scores, March\n\n" + TEXT,
+    "a title that names the label": lambda: "Label,Illicit use\nRun,7\n\n" + TEXT,
+    "a code fence": lambda: f"```csv\n{TEXT}```\n",
+}
 WAYS = {
     "as it is": lambda: TEXT,
     "European Excel": lambda: "\ufeff" + written(sep=";", decimal=",", lineterminator="\r\n"),
@@ -52,21 +66,12 @@ WAYS = {
     "tabs and decimal commas": lambda: written(sep="\t", decimal=","),
     "quoted decimal commas": lambda: written(decimal=","),
     "labels with an exponent": lambda: with_labels("0E+00", "1E+00"),
-    "bars": lambda: written(sep="|"),
-    "a separator line": lambda: "sep=;\n" + written(sep=";"),
-    "old Mac line ends": lambda: TEXT.replace("\n", "\r"),
-    "mixed line ends": lambda: TEXT.replace("few\n", "few\r\n"),
-    "no last line end": TEXT.rstrip,
     "capitals": TEXT.upper,
-    "all quoted": lambda: "\ufeff" + written(quoting=csv.QUOTE_ALL),
     "spaces around values": lambda: TEXT.replace(",", " , "),
     "spaces before quotes": lambda: written(quoting=csv.QUOTE_NONNUMERIC).replace(",", ", "),
     "quoted line breaks": lambda: written(example().assign(note='said "no",\r\n\nthen left')),
     "trailing separators": lambda: TEXT.replace("\n", ",\n"),
     "blank rows": lambda: TEXT.replace("few\n", "few\n\n,,,,,,,\n  \n") + "\x1a",
-    "a title": lambda: "Meter scores, March\n\n" + TEXT,
-    "a title that names the label": lambda: "Label,Illicit use\nRun,7\n\n" + TEXT,
-    "a code fence": lambda: f"```csv\n{TEXT}```\n",
     "an index column": lambda: example().to_csv(),
     "a repeated column": lambda: written(example()[[*example(), "id"]]),
     "a repeated score that agrees": lambda: written(example()[[*example(), "score"]]),
@@ -83,6 +88,13 @@ WAYS = {
     "other split names": lambda: TEXT.replace("validation", "Dev").replace("test", "testing"),
     "Aequitas's label": lambda: TEXT.replace("label", "label_value"),
 }
+
+
+@pytest.mark.parametrize("way", LAYOUTS)
+def test_layouts_that_change_no_cell(saved, way):
+    header, *rows = as_read(saved(LAYOUTS[way]()))
+    assert header == list(example())
+    assert [dict(zip(header, row, strict=True)) for row in rows] == example_rows()
 
 
 @pytest.mark.parametrize("way", WAYS)

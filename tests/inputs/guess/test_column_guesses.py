@@ -152,7 +152,7 @@ def test_neither_probability_is_taken_until_the_positive_class_is_known(guessed)
 def test_a_stray_value_does_not_hide_the_label(guessed):
     frame = scored().astype({"label": str}).rename(columns={"label": "left"})
     frame.loc[:4, "left"] = "unknown"
-    settings, checks = guessed(frame)
+    settings, checks = guessed(frame, trial=True)
     assert settings["label"] == "left"
     assert '"unknown" in 5 rows' in checks["data"]
 
@@ -176,13 +176,13 @@ def test_an_id_that_repeats_is_set_if_it_is_a_persons(guessed, name, is_set):
 
 
 def test_a_table_of_counts(guessed):
-    settings, _ = guessed(shared("data/compas/compas_counts.csv"))
+    settings, _ = guessed(shared("data/compas/compas_counts.csv"), trial=True)
     found = [settings[key] for key in ("label", "score", "count")]
     assert found == ["two_year_recid", "decile_score", "people"]
 
 
 def test_a_table_of_totals(guessed):
-    settings, checks = guessed(shared("data/berkeley/admissions.csv"))
+    settings, checks = guessed(shared("data/berkeley/admissions.csv"), trial=True)
     assert (settings["selected"], settings["count"]) == ("admitted", "applicants")
     assert (settings["group"], checks) == (["sex", "department"], {})
 
