@@ -131,21 +131,14 @@ def _in_order(labels: set[str]) -> list[str]:
 
 
 def distinct_values(table: Table, columns: list[str], whole: bool = False) -> dict[str, int]:
-    if whole:
-        return _distinct_values(table, columns, whole)
-    if new := [column for column in columns if ("size", column) not in table.surveyed]:
-        table.surveyed |= {("size", c): n for c, n in _distinct_values(table, new, whole).items()}
-    return {column: table.surveyed["size", column] for column in columns}
-
-
-def _distinct_values(table: Table, columns: list[str], whole: bool) -> dict[str, int]:
-    sample = min(SAMPLE_ROWS, SAMPLE_CELLS // len(columns))
-    rows = table.frame if whole else table.first(sample)
-    values = unpivot(rows.select(text(column).alias(column) for column in columns), columns)
-    distinct = unique(unique(values).with_columns(value=plain_text("value")))  # trim only a few
-    return dict.fromkeys(columns, 0) | dict(
-        table.fetch(distinct.group_by("variable").agg(nw.len()))
-    )
+    kind = "size in all rows" if whole else "size"
+    if new := [column for column in columns if (kind, column) not in table.surveyed]:
+        rows = table.frame if whole else table.first(min(SAMPLE_ROWS, SAMPLE_CELLS // len(new)))
+        values = unpivot(rows.select(text(column).alias(column) for column in new), new)
+        distinct = unique(unique(values).with_columns(value=plain_text("value")))  # trim only a few
+        sizes: dict[str, int] = dict(table.fetch(distinct.group_by("variable").agg(nw.len())))
+        table.surveyed |= {(kind, column): sizes.get(column, 0) for column in new}
+    return {column: table.surveyed[kind, column] for column in columns}
 
 
 def notation(table: Table, column: str) -> Notation:

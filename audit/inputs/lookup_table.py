@@ -27,10 +27,9 @@ class LookupTable:
 
     def count_rows(self) -> int:
         """The rows that the filters keep, with a key or without."""
-        [(rows,)] = (
-            [self.left[-1:]] if self.left else self.table.fetch(self.table.frame.select(nw.len()))
-        )
-        return int(rows)
+        if self.left:
+            return self.left[-1]
+        return int(self.table.fetch(self.table.frame.select(nw.len()))[0][0])
 
     def rows_by_key(self) -> Frame:
         """Each `key`, and the number `n` of its rows."""

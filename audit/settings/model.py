@@ -77,15 +77,10 @@ class Destination(Typed):
     name: Text | None = None
     format: Formats = ("pdf", "html", "json")
 
-    @field_validator("name")
-    @classmethod
-    def _is_a_stem(cls, name: str | None) -> str | None:
-        if name and ("/" in name or "\\" in name or "\0" in name):
-            raise AuditError(f"--name {quoted(name)} is a path. Give the folder with --out.")
-        return name
-
     @model_validator(mode="after")
     def _names_no_file(self) -> Self:
+        if self.name and any(sign in self.name for sign in "/\\\0"):
+            raise AuditError(f"--name {quoted(self.name)} is a path. Give the folder with --out.")
         for key, value in [("out", self.out.name), ("name", self.name or "")]:
             if fold(Path(value).suffix[1:]) in get_args(Format):
                 raise AuditError(

@@ -24,7 +24,7 @@ DEFAULT_LABELS = ["label", "label_value"]
 class FileFormat(NamedTuple):
     module: str
     suffixes: str
-    signature: bytes | None = None  # a pattern for the file's first bytes, which outrank its name
+    signature: bytes  # a pattern for the file's first bytes, which outrank its name
 
 
 # A file that is none of these is delimited text.
@@ -111,7 +111,7 @@ def _from_file(file: LocalFile) -> JoinableTable:
 def _format_of(file: LocalFile) -> str:
     if file.path.is_dir():
         return "parquet"
-    signed = [kind for kind in FORMATS if kind.signature and file.starts(kind.signature)]
+    signed = [kind for kind in FORMATS if file.starts(kind.signature)]
     named = [kind for kind in FORMATS if file.suffix in kind.suffixes.split()]
     if not signed and not named:
         refuse_unsupported(file)
