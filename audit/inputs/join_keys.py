@@ -14,6 +14,7 @@ SAMPLE_ROWS = 1_000
 LONGEST_GAP = max(map(len, NO_VALUE))  # longer keys, and numbers, are spared the slower tests
 MIDNIGHT = r"[ T]00:00:00(\.0+)?([+-]\d\d(:\d\d)?|Z)?"
 EMPTY_ENDING = rf"([.,]0{{1,2}}|\.0{{6,9}}|{MIDNIGHT})$"  # of 7.0, and of a date as a timestamp
+EXPONENT = r"^\d(\.\d+)?[eE]\+(0\d|1[0-5])$"  # R writes 100000 as 1e+05
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,13 @@ def find_keys(
 
 
 def loose_key(key: nw.Expr) -> nw.Expr:
-    """A key without what exports change: leading zeros, separators in numbers and letter case."""
+    """A key without what exports change: leading zeros, separators, exponents and letter case."""
     changed = rf"(^|{BETWEEN})0+|[.,]0{{1,2}}({BETWEEN}|$)|{MIDNIGHT}|[ ,.'\xa0{BETWEEN}]"
-    marks = [key.str.contains(mark, literal=True) for mark in f" ,.':\xa0{BETWEEN}"]
+    marks = [key.str.contains(mark, literal=True) for mark in f" ,.':+\xa0{BETWEEN}"]
     marked = nw.any_horizontal(key.str.starts_with("0"), *marks, ignore_nulls=False)  # for speed
-    return nw.when(marked).then(key.str.replace_all(changed, "")).otherwise(key).str.to_lowercase()
+    number = nw.when(key.str.contains(EXPONENT)).then(key).cast(nw.Float64)
+    bare = nw.coalesce(number.cast(nw.Int64).cast(nw.String), key.str.replace_all(changed, ""))
+    return nw.when(marked).then(bare).otherwise(key).str.to_lowercase()
 
 
 def quote_key(key: object) -> str:

@@ -324,6 +324,8 @@ def test_repeated_keys_must_agree_only_on_the_columns_in_use(on_engine):
         ([7, 8, 100], ["007", "008", "100"], 'has "7" where'),
         (["007", "008", "100"], [7, 8, 100], "That leaves 2 rows without a match"),
         (["999", "1,000", "x"], ["999", "1000", "y"], 'has "1000"'),
+        (["99999", "1e+05", "1.2e+07"], [99999, 100000, 12000000], "That leaves 2 rows"),
+        ([99999, 100000, 3], ["99999", "1e+05", "4"], 'has "1e+05"'),
         (["a1", "B2", "x"], ["a1", "b2", "y"], 'has "b2"'),
         ([1, 2, 3], [4, 5, 6], "None of the 3 rows"),
         (["a", "b", "c"], [4, 5, 6], 'holds values such as "a", "b" and "c"'),
