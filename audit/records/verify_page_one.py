@@ -6,11 +6,18 @@ from collections.abc import Iterator
 
 from audit.records.schema import AnyRecord, Audit, Comparison
 from audit.report.context import ReportContext
+from audit.report.names import runs_leftward
 
 
 def squashed(text: str) -> str:
     """The letters and digits that survive any line break, font and direction of writing."""
     return re.sub(r"[^a-z0-9/]", "", unicodedata.normalize("NFKD", text).lower())
+
+
+def shows(page: str, words: str) -> bool:
+    """Whether the squashed page holds them. A line with right-to-left letters has no set order."""
+    pieces = re.split(r"\W", words) if runs_leftward(words) else [words]
+    return all(squashed(piece) in page for piece in pieces)
 
 
 def lacking(text: str, record: AnyRecord) -> Iterator[str]:
@@ -27,7 +34,7 @@ def lacking(text: str, record: AnyRecord) -> Iterator[str]:
             "headline": record.assessment.headline,
             "next step": record.assessment.next_step,
         }
-        yield from (part for part, words in said.items() if squashed(words) not in page)
+        yield from (part for part, words in said.items() if not shows(page, words))
     elif isinstance(record, Audit) and not _has_count(page, record):
         yield "count of subgroups below baseline"
     elif isinstance(record, Comparison) and not _has_cheapest(page, record):
@@ -46,10 +53,10 @@ def _has_count(page: str, record: Audit) -> bool:
     if not summary.counted:
         phrases += ["Not enough data to judge any subgroup", "No subgroups were audited"]
         phrases.append(record.assessment.headline)
-    return any(squashed(phrase) in page for phrase in phrases)
+    return any(shows(page, phrase) for phrase in phrases)
 
 
 def _has_cheapest(page: str, record: Comparison) -> bool:
     least, next_least = sorted(model.overall.cost for model in record.models)[:2]
     first_drawn = "No winner" if least == next_least else f"{record.cheapest[-10:]} is the cheap"
-    return any(squashed(phrase) in page for phrase in (first_drawn, record.assessment.headline))
+    return any(shows(page, phrase) for phrase in (first_drawn, record.assessment.headline))

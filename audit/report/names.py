@@ -1,6 +1,7 @@
 """What a reader calls a column, a subgroup, a pocket or a model."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import bidirectional
 
@@ -19,6 +20,10 @@ def model_name(model: str) -> str:
     return f"“{_shown(model, 60)}”"
 
 
+def runs_leftward(text: str) -> bool:
+    return any(bidirectional(char) in ("R", "AL") for char in text)
+
+
 class Names:
     """The data's own spellings, but for those that `[names]` replaces."""
 
@@ -26,10 +31,10 @@ class Names:
         self, given: Mapping[str, AxisNames], subgroups: Iterable[Keyed] = (), noun: str = "cases"
     ) -> None:
         self._noun = noun
+        parts = {part for subgroup in subgroups for part in subgroup.parts}
         self._coded = {
             fold(part.column)
-            for subgroup in subgroups
-            for part in subgroup.parts
+            for part in parts
             if CODE.fullmatch(fold(part.value))
             or ("_" in part.column and NUMBER.fullmatch(part.value))
         }
@@ -37,7 +42,7 @@ class Names:
         self._groups = {
             (column, value): name
             for column in ("sex", "gender")
-            for value, name in SEXES.items()
+            for value, name in _sexes(column, parts).items()
             if not any(names.groups for key, names in given.items() if fold(key) == column)
         } | {
             (fold(column), fold(value)): name
@@ -93,6 +98,16 @@ class Names:
         return f"{self.column(part.column)} {f'“{value}”' if quotes and ' ' in value else value}"
 
 
+def _sexes(column: str, parts: Iterable[Part]) -> dict[str, str]:
+    """Returns the usual names, but for any that could be wrong or that two groups would share."""
+    values = {fold(part.value) for part in parts if fold(part.column) == column}
+    groups = Counter(map(SEXES.get, values))
+    names = {value: name for value, name in SEXES.items() if groups[name] < 2}
+    if values & {"h", "v"}:  # beside hombre or varón, M is mujer
+        names.pop("m", None)
+    return names
+
+
 def _parts(subgroup: Named) -> Sequence[Part]:
     """A waiver that matches nothing has only the words that were typed."""
     if isinstance(subgroup, Keyed) and subgroup.parts:
@@ -106,5 +121,4 @@ def _parts(subgroup: Named) -> Sequence[Part]:
 def _shown(text: str, width: int) -> str:
     """The mark keeps a right-to-left name from drawing the figures after it to its other side."""
     shown = printable(shorten(text, width))
-    runs_leftward = any(bidirectional(char) in ("R", "AL") for char in shown)
-    return shown + LEFT_TO_RIGHT if runs_leftward else shown
+    return shown + LEFT_TO_RIGHT if runs_leftward(shown) else shown

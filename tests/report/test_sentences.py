@@ -174,3 +174,16 @@ def test_a_group_is_named_once_and_by_its_entry(parts, name, group):
     names = Names({"sex": AxisNames(title="Sex", groups={"2": "women"})})
     subgroup = Keyed(axis="", group="", parts=[Part(column=c, value=v) for c, v in parts])
     assert (names.name(subgroup), names.group(subgroup)) == (name, group)
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        (["F", "M"], ["women", "men"]),
+        (["H", "M"], ["sex H", "sex M"]),  # hombre and mujer
+        (["F", "Female", "M"], ["sex F", "sex Female", "men"]),
+    ],
+)
+def test_a_sex_is_named_only_where_that_is_sure_and_tells_it_apart(values, shown):
+    groups = [Keyed(axis="sex", group=v, parts=[Part(column="sex", value=v)]) for v in values]
+    assert list(map(Names({}, groups).name, groups)) == shown
