@@ -45,6 +45,7 @@ class Sheet:
         self._page, self.box = page, box
         width, height = page.get_size()
         self.area = Area(0, 0, width, height)
+        self._body = self.area.grown(-MARGIN)
         self._scale = PIXELS / max(width, height)
 
     @cached_property
@@ -71,7 +72,7 @@ class Sheet:
         """Where a mark lies: in the decision "box", in the "margin", or else in the "body"."""
         if self.box and self.box.grown(3).holds(area):
             return "box"
-        body = self.area.grown(-MARGIN)
+        body = self._body
         across = area.left < body.right and body.left < area.right
         return "body" if across and area.bottom < body.top and body.bottom < area.top else "margin"
 
@@ -111,7 +112,7 @@ class Sheet:
         unlike = abs(self._grey - other._grey) > FAINT
         zones = {"box": self.box.grown(3)} if self.box else {}
         found = set()
-        for zone, area in (zones | {"body": self.area.grown(-MARGIN), "margin": self.area}).items():
+        for zone, area in (zones | {"body": self._body, "margin": self.area}).items():
             if unlike[self._pixels(area)].any():
                 found.add(zone)
             unlike[self._pixels(area)] = False

@@ -3,12 +3,12 @@
 import json
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from audit.errors import AuditError
 from audit.records import identity
 from audit.records.legacy.migration import migrate
-from audit.records.schema import FORMAT_VERSION, AnyRecord, Record, Stored
+from audit.records.schema import FORMAT_VERSION, STORED, AnyRecord, Record
 from audit.settings.model import Settings, checked
 from audit.tasks.method import CURRENT
 from audit.text import quoted
@@ -39,7 +39,7 @@ def from_bytes(stored: bytes, name: str) -> AnyRecord:
         raise AuditError(f'{name} is not a stored result: it has no "schema" key. {FIX}')
     _refuse_a_later_release(document, name)
     try:
-        record = TypeAdapter[AnyRecord](Stored).validate_python(document)
+        record = STORED.validate_python(document)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"][1:])) or "kind"
@@ -76,7 +76,7 @@ def _refuse_a_later_release(document: dict[str, Any], name: str) -> None:
 def json_schema() -> str:
     """The text of docs/result.schema.json."""
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Result"}
-    return json.dumps(head | TypeAdapter(Stored).json_schema(mode="serialization"), indent=2)
+    return json.dumps(head | STORED.json_schema(mode="serialization"), indent=2)
 
 
 def intact(stored: bytes, name: str) -> AnyRecord:

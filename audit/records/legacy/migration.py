@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from audit.errors import AuditError
 from audit.records.legacy import methods
-from audit.records.schema import AnyRecord, Audit, Plan, PlannedColumn, Stored
+from audit.records.schema import STORED, AnyRecord, Audit, Plan, PlannedColumn
 from audit.settings.model import Settings
 from audit.settings.named_models import name_models
 from audit.settings.option_syntax import parse_group
@@ -60,7 +58,7 @@ def _from_format_1(document: dict[str, Any], settings: Settings) -> AnyRecord:
     document = _with_parts(document, axes) | {"provenance": document["provenance"] | provenance}
     if "models" in document:
         document["champion"] = structures[0]["model"]
-    stored = TypeAdapter[AnyRecord](Stored).validate_python(document)
+    stored = STORED.validate_python(document)
     key = "structures" if isinstance(stored, Audit) else "models"
     try:
         derived = TASKS[stored.kind].derive(stored, settings, methods.METHODS[1])

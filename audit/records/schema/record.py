@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, TypeAdapter
 
 from audit.records.schema.alternatives import Alternatives
 from audit.records.schema.amount_gaps import AmountGroup, MeanAmount
@@ -185,4 +185,6 @@ class AmountAudit(Record):
 
 PricedRecord = Audit | Comparison
 AnyRecord = Audit | Comparison | Impact | AmountAudit | AmountImpact
-Stored = Annotated[AnyRecord, Field(discriminator="kind")]
+STORED = TypeAdapter[AnyRecord](
+    Annotated[AnyRecord, Field(discriminator="kind")], config=ConfigDict(defer_build=True)
+)
