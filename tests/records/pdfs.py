@@ -4,27 +4,11 @@ import io
 import json
 from pathlib import Path
 
-import pytest
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from audit.records import identity, rendered_pages, stored
 from audit.report.renderer import Renderer
-
-
-@pytest.fixture(scope="module", autouse=True)
-def drawing_each_result_once():
-    """`verify` draws a result again, which is most of these tests' time."""
-    draw, done = Renderer.draw, {}
-
-    def once(renderer, kind):
-        if (key := (renderer.stored, kind)) not in done:
-            done[key] = draw(renderer, kind)
-        return done[key]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Renderer, "draw", once)
-        yield
 
 
 def outcomes(ran):
@@ -54,7 +38,7 @@ def resaved(value):
 def drawn(document, path="drawn.pdf"):
     """The report of a result, whether or not it matches its id."""
     content = json.dumps(document).encode()
-    Path(path).write_bytes(Renderer(stored.from_bytes(content, ""), content).pdf())
+    Path(path).write_bytes(Renderer(stored.from_bytes(content, ""), content).draw("pdf"))
     return path
 
 

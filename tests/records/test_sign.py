@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from asn1crypto import parser
@@ -22,14 +24,19 @@ import audit
 from audit.records import rendered_pages
 from audit.records.signature_validation import authorities
 from audit.records.signatures import signatures
+from tests.cli.processes import run_after
 from tests.records import time_stamps
 from tests.records.keys import PASSPHRASE, Authority
-from tests.records.pdfs import drawing_each_result_once, outcomes, rebuilt, saved
+from tests.records.pdfs import outcomes, rebuilt, saved
+from tests.report.quick_pdfs import short_reports  # noqa: F401
 from tests.samples import FORMAT_1
-from tests.support import EXAMPLE, command
+from tests.support import EXAMPLE
 
-drawing = drawing_each_result_once
 CONDITIONS = "Check <b>tariff 40</b> by hand & report in März"
+AS_SHORT = """from audit.report.formats import html
+whole = html._render_section
+html._render_section = lambda name, *a, **k: whole(name, *a, **k) if name == "subgroups" else ""
+"""
 INSTALL = "pip install 'fairness-audit[sign]'"
 
 
@@ -46,7 +53,10 @@ class Office:
         self.report = self.result.save(folder / "report.pdf")
         decision = ["--decision", "conditions", "--conditions", CONDITIONS]
         env = {"AUDIT_KEY_PASSPHRASE": PASSPHRASE, "SOURCE_DATE_EPOCH": "315532800"}
-        done = command("sign", self.report, "--key", self.ana, *decision, cwd=folder, env=env)
+        with patch.dict(os.environ, env):  # only a process of its own shows that pyHanko is quiet
+            done = run_after(
+                AS_SHORT, "sign", self.report, "--key", self.ana, *decision, cwd=folder
+            )
         assert (done.returncode, done.stderr) == (0, "")
         self.signed = folder / "report-signed.pdf"
 

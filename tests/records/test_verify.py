@@ -14,11 +14,11 @@ from audit.records import stored
 from audit.records.verify import METHODS
 from audit.request import Request
 from audit.tasks.method import CURRENT
-from tests.records.pdfs import drawing_each_result_once, drawn, outcomes, rebuilt, resaved, sealed
+from tests.records.pdfs import drawn, outcomes, rebuilt, resaved, sealed
+from tests.report.quick_pdfs import short_reports, whole_reports  # noqa: F401
 from tests.samples import FORMAT_1
 from tests.support import EXAMPLE
 
-drawing = drawing_each_result_once
 LOANS = [FORMAT_1 / "loans.csv", "--validation", FORMAT_1 / "earlier.csv"]
 
 
@@ -61,7 +61,8 @@ def of_another_release(document):
 
 
 def test_a_true_report_passes_with_its_data_under_any_name(report, cli):
-    ran = cli("verify", report.pdf, shutil.copy(report.data, "renamed.csv"))
+    with whole_reports():
+        ran = cli("verify", report.result.save("a.pdf"), shutil.copy(report.data, "renamed.csv"))
     assert outcomes(ran) == (0, ok_but())
     assert report.result.to_dict()["assessment"]["headline"] in ran.out
     assert "no signature" in ran.out

@@ -13,6 +13,8 @@ import audit
 from audit.records.rendered_pages import Area
 from tests.records import pdfs
 from tests.records.pdfs import annotated, drawn, outcomes, painted, place_of, rebuilt, saved, sealed
+from tests.report.quick_pdfs import short_reports, whole_reports  # noqa: F401
+from tests.report.situations import run, with_a_useless_channel
 from tests.samples import FORMAT_1
 
 
@@ -22,9 +24,6 @@ class Report(NamedTuple):
     headline: str
     box_page: int
     clean: str  # the outcome for its pages when nothing was done to them
-
-
-drawing = pdfs.drawing_each_result_once
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +107,23 @@ def test_another_releases_other_text_is_not_checked(current, cli):
     other = copy.deepcopy(sealed(document))
     other["provenance"]["settings"]["words"]["cases"] = "people"
     other["provenance"]["inputs"][0]["name"] = "other.csv"
-    ran = cli("verify", rebuilt(drawn(other), document))
+    with whole_reports():  # no text of a chart or a table may seem hidden
+        ran = cli("verify", rebuilt(drawn(other), document))
     assert pages(ran) == (0, "not checked")
     assert "Not checked: the rest of the pages' text" in ran.out.splitlines()[-1]
+
+
+def test_right_to_left_names_with_numbers_are_no_mismatch(cli):
+    names = {"phone": "من 18 إلى 25", "F": "أنثى 1", "M": "ذكر 2"}
+    frame = with_a_useless_channel().replace(names).rename(columns={"channel": "العمر"})
+    result = run(frame, group="sex", cross="العمر,sex")
+    document = result.to_dict()
+    assert names["phone"] in document["assessment"]["next_step"]
+    document["provenance"]["tool_version"] = "99.0"
+    assert pages(cli("verify", drawn(sealed(document)))) == (0, "ok")
+    other = copy.deepcopy(document)
+    other["assessment"]["next_step"] = f"Approve it for {names['phone']}."
+    assert pages(cli("verify", rebuilt(drawn(other), document))) == (3, "MISMATCH")
 
 
 def test_format_1_must_show_its_count(format_1, cli):

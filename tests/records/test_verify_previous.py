@@ -7,11 +7,11 @@ import pytest
 
 import audit
 from audit.records import stored
-from tests.records.pdfs import drawing_each_result_once, drawn, outcomes, sealed
+from tests.records.pdfs import drawn, outcomes, sealed
+from tests.report.quick_pdfs import short_reports  # noqa: F401
 from tests.samples import FORMAT_1
 from tests.support import EXAMPLE, rederived
 
-drawing = drawing_each_result_once
 OPTIONS = {"cost": (1, 4), "group": "tariff", "threshold": 0.3}
 
 

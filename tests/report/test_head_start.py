@@ -14,17 +14,20 @@ DYING = "import os; from audit.report import charts; charts.warm_up = lambda: os
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a second process")
-@pytest.mark.parametrize(("prelude", "draws_itself"), [("", False), (DYING, True)])
-def test_the_second_process_draws_the_same_report_or_is_done_without(
-    prelude, draws_itself, cli, tmp_path, monkeypatch
-):
+def test_the_second_process_draws_the_same_report_or_is_done_without(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1767225600")
     assert cli(*RUN).status == 0
     alone = {path: path.read_bytes() for path in (tmp_path / "reports").iterdir()}
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     told = "import atexit, sys; atexit.register(lambda: print('matplotlib' in sys.modules))"
-    ran = run_after(f"{told}\n{prelude}", *RUN, cwd=tmp_path)
-    assert (ran.returncode, ran.stdout.split()[-1]) == (0, str(draws_itself))
-    assert {path: path.read_bytes() for path in alone} == alone
+    for prelude, draws_itself in [("", False), (DYING, True)]:
+        for path in alone:
+            path.unlink()
+        ran = run_after(f"{told}\n{prelude}", *RUN, cwd=tmp_path)
+        assert (ran.returncode, ran.stdout.split()[-1]) == (0, str(draws_itself))
+        assert {path: path.read_bytes() for path in alone} == alone
+        assert list(scratch.iterdir()) == []
 
 
 def test_with_no_second_process_a_call_is_made_here():
@@ -54,14 +57,6 @@ def test_a_damaged_file_is_passed_over(tmp_path, monkeypatch):
     for length in range(0, len(whole), 10):
         file.write_bytes(whole[:length])
         assert draw("text", tmp_path) == "text"
-
-
-@pytest.mark.parametrize("prelude", ["", DYING])
-def test_drawing_leaves_no_temporary_file(prelude, tmp_path, monkeypatch):
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
-    assert run_after(prelude, *RUN, cwd=tmp_path).returncode == 0
-    assert list(scratch.iterdir()) == []
 
 
 def test_templates_are_drawn_where_nothing_can_be_kept(tmp_path, monkeypatch):

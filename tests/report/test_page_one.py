@@ -8,6 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 import audit
+from tests.report.quick_pdfs import only_sections
 from tests.report.scenarios import html_of
 from tests.report.situations import (
     SITUATIONS,
@@ -17,7 +18,7 @@ from tests.report.situations import (
     situation,
     with_a_useless_channel,
 )
-from tests.support import page_texts, summary_of
+from tests.support import summary_of
 
 SAYS = {
     "example": [
@@ -134,9 +135,23 @@ NEVER_SAYS = {
 
 
 @pytest.fixture(scope="module")
-def pdf(tmp_path_factory):
+def page_one(tmp_path_factory):
+    """A situation's text on page one of its PDF, and the sizes of its type."""
     folder = tmp_path_factory.mktemp("situations")
-    return cache(lambda name: situation(name).save(folder / f"{name}.pdf"))
+
+    @cache
+    def read(name):
+        sizes = set()
+
+        def note(text, page_matrix, text_matrix, _, size):
+            if text.strip():
+                sizes.add(round(abs(size * page_matrix[0] * text_matrix[0]), 1))
+
+        with only_sections():
+            pdf = situation(name).save(folder / f"{name}.pdf")
+        return " ".join(PdfReader(pdf).pages[0].extract_text(visitor_text=note).split()), sizes
+
+    return read
 
 
 def reply(front, asks):
@@ -149,11 +164,14 @@ def test_the_status_fits_the_truth(name):
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
-def test_the_advice_beside_the_status_agrees_with_the_next_step(pdf, name):
-    front = summary_of(situation(name))
-    assert f"{front.status_words}{VERDICTS[name]}".replace(" ", "") in page_texts(pdf(name))[
-        0
-    ].replace(" ", "")
+def test_the_later_pages_can_be_drawn(name):
+    assert "<h2>Data and method</h2>" in html_of(situation(name))
+
+
+@pytest.mark.parametrize("name", SITUATIONS)
+def test_the_advice_beside_the_status_agrees_with_the_next_step(page_one, name):
+    (page, _), front = page_one(name), summary_of(situation(name))
+    assert f"{front.status_words}{VERDICTS[name]}".replace(" ", "") in page.replace(" ", "")
     holds_back = front.next_step.startswith(("Don’t approve", "Before approving", "Send it back"))
     assert holds_back == (name != "sound")
     assert front.advice == ("ready" if name == "sound" else "not_ready")
@@ -169,8 +187,8 @@ def test_a_sound_model_is_not_ready_while_a_caution_or_the_policy_stands_in_the_
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
-def test_page_one_says_what_the_reader_needs_and_no_more(pdf, name):
-    page, front = page_texts(pdf(name))[0], summary_of(situation(name))
+def test_page_one_says_what_the_reader_needs_and_no_more(page_one, name):
+    (page, _), front = page_one(name), summary_of(situation(name))
     needed = [*SAYS[name], front.status_words, front.headline, front.next_step]
     needed += ["Approve with conditions", "Send back", "Reject", "Signature"]
     needed += [front.chart.title, "range of doubt"] if name != "reversed" else []
@@ -181,14 +199,9 @@ def test_page_one_says_what_the_reader_needs_and_no_more(pdf, name):
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
-def test_page_one_is_short_and_no_type_is_small(pdf, name):
-    sizes = set()
-
-    def note(text, page_matrix, text_matrix, _, size):
-        if text.strip():
-            sizes.add(round(abs(size * page_matrix[0] * text_matrix[0]), 1))
-
-    pieces = PdfReader(pdf(name)).pages[0].extract_text(visitor_text=note).split()
+def test_page_one_is_short_and_no_type_is_small(page_one, name):
+    page, sizes = page_one(name)
+    pieces = page.split()
     assert sum(any(map(str.isalpha, piece)) for piece in pieces) <= 400
     assert len(pieces) <= 460  # with every figure and sign
     assert min(sizes) >= 8

@@ -14,8 +14,8 @@ from pypdf import PdfReader
 
 import audit
 from audit.report.style import FONTS
-from tests.report.scenarios import MAKERS, html_of, scenario
-from tests.support import ROOT, page_texts
+from tests.report.scenarios import MAKERS, branches, html_of, scenario
+from tests.support import ROOT
 
 MARGIN = 18 / 25.4 * 72
 
@@ -24,6 +24,23 @@ MARGIN = 18 / 25.4 * 72
 def pdf(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     return cache(lambda name: scenario(name).save(folder / f"{name}.pdf"))
+
+
+@cache
+def read(path):
+    """Each page's text on one line, and the sizes of the type."""
+    sizes = set()
+
+    def note(text, page_matrix, text_matrix, _, size):
+        if text.strip():
+            sizes.add(round(size * math.hypot(*page_matrix[:2]) * abs(text_matrix[0]), 1))
+
+    texts = [page.extract_text(visitor_text=note) for page in PdfReader(path).pages]
+    return [" ".join(text.split()) for text in texts], sizes
+
+
+def page_texts(path):
+    return read(path)[0]
 
 
 def test_every_page_of_the_example_says_what_it_belongs_to(pdf):
@@ -80,27 +97,19 @@ def test_page_one_is_one_page_and_has_no_p_value(pdf, name):
     assert not re.search(r"\bp\b|p-value|significan", first)
 
 
-def test_with_very_many_subgroups_the_worst_are_listed_and_the_rest_are_pointed_to(pdf):
-    pages = page_texts(pdf("2000"))
-    subgroups = scenario("2000").subgroups
+def test_with_very_many_subgroups_the_worst_are_listed_and_the_rest_are_pointed_to(tmp_path):
+    result = branches(1100)
+    pages, subgroups = page_texts(result.save(tmp_path / "a.pdf")), result.subgroups
     worst = subgroups.loc[subgroups.gain.idxmin()]
     assert len(pages) <= 9
-    assert re.search(r"1,9\d\d others are left out", " ".join(pages[1:]))
+    assert re.search(r"1,0\d\d others are left out", " ".join(pages[1:]))
     assert f"branch {worst.group} {worst.n} " in " ".join(pages[1:4])
     assert "(audit.json) holds them all" in " ".join(pages)
 
 
 @pytest.mark.parametrize("name", ["example", "wordy", "two_models"])
 def test_no_type_is_under_8_points(pdf, name):
-    sizes = set()
-
-    def note(text, page_matrix, text_matrix, _, size):
-        if text.strip():
-            sizes.add(round(size * math.hypot(*page_matrix[:2]) * abs(text_matrix[0]), 1))
-
-    for page in PdfReader(pdf(name)).pages:
-        page.extract_text(visitor_text=note)
-    assert 8 <= min(sizes) < 9
+    assert 8 <= min(read(pdf(name))[1]) < 9
 
 
 @pytest.mark.parametrize("name", ["example", "policy", "two_models"])
@@ -125,7 +134,7 @@ def test_the_bundled_typeface_has_every_sign_that_a_report_may_print(font):
 
 
 def test_letter_paper(pdf):
-    assert PdfReader(pdf("good")).pages[0].mediabox[2:] == [612, 792]
+    assert PdfReader(pdf("wordy")).pages[0].mediabox[2:] == [612, 792]
 
 
 def test_a_character_that_no_font_has_is_reported(tmp_path):

@@ -6,14 +6,15 @@ import tomllib
 
 import pytest
 import typer.main
+from pypdf import PdfReader
 
 import audit
 from audit.cli.app import app
 from audit.records import stored
 from audit.settings import model
 from tests.records.pdfs import outcomes
+from tests.report.quick_pdfs import short_reports, whole_reports  # noqa: F401
 from tests.samples import FORMAT_1, FORMAT_2, held_in
-from tests.support import page_texts
 
 COMMANDS = {"first": "run", "audit": "run", "comparison": "compare", "impact": "impact"}
 SHARED = (
@@ -140,9 +141,11 @@ def test_its_keys_work_as_flags_and_as_keywords(name, cli, monkeypatch):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_result_is_drawn_again_and_verifies_with_its_id(name, cli):
     result = audit.load(FORMAT_2 / f"{name}.json")
-    then, pdf = result.to_dict(), result.save("again.pdf")
-    assert then["assessment"]["headline"].replace(" ", "") in page_texts(pdf)[0].replace(" ", "")
-    ran = cli("verify", pdf, *DATA[name])
+    with whole_reports():
+        then, pdf = result.to_dict(), result.save("again.pdf")
+        ran = cli("verify", pdf, *DATA[name])
+    first_page = "".join(PdfReader(pdf).pages[0].extract_text().split())
+    assert then["assessment"]["headline"].replace(" ", "") in first_page
     status, found = outcomes(ran)
     found.pop("Wording", None)
     assert (status, set(found.values())) == (0, {"ok"}), ran.out

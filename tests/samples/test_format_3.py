@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+from contextlib import nullcontext
 
 import pytest
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 import audit
 from audit.records import stored
 from tests.records.pdfs import outcomes
+from tests.report.quick_pdfs import short_reports, whole_reports  # noqa: F401
 from tests.samples import FORMAT_2, FORMAT_3, held_in
 
 COMMANDS = {
@@ -18,6 +20,7 @@ COMMANDS = {
     "impact": "controls early-denials denials charges",
 }
 SAMPLES = {name: command for command, names in COMMANDS.items() for name in names.split()}
+ONE_OF_EACH_KIND = {"year", "search", "denials", "prices", "charges"}
 WORDS = {"schema", "provenance", "findings", "assessment", "data"}  # these may be worded anew
 
 
@@ -43,7 +46,8 @@ def test_the_samples_hold_every_part_of_the_published_schema():
 def test_a_result_opens_whole_and_is_drawn(name, tmp_path):
     then = json.loads(content_of(name))
     assert held_in(then, json.loads(stored.to_bytes(stored.intact(content_of(name), name))))
-    page = audit.load(FORMAT_3 / f"{name}.json").save(tmp_path / "again.html").read_text("utf-8")
+    with whole_reports():
+        page = audit.load(FORMAT_3 / f"{name}.json").save(tmp_path / "a.html").read_text("utf-8")
     assert then["provenance"]["report_id"] in page
 
 
@@ -62,12 +66,9 @@ def test_its_settings_give_it_again(name, cli, tmp_path):
 def test_a_result_verifies_against_its_data(name, cli):
     keys = tomllib.loads((FORMAT_3 / f"{name}.toml").read_text("utf-8"))
     more = [w for k in ("join", "previous") if k in keys for w in (f"--{k}", FORMAT_3 / keys[k])]
-    ran = cli(
-        "verify",
-        audit.load(FORMAT_3 / f"{name}.json").save("again.pdf"),
-        FORMAT_3 / keys["data"],
-        *more,
-    )
+    with whole_reports() if name in ONE_OF_EACH_KIND else nullcontext():
+        pdf = audit.load(FORMAT_3 / f"{name}.json").save("again.pdf")
+        ran = cli("verify", pdf, FORMAT_3 / keys["data"], *more)
     status, found = outcomes(ran)
     checks = [found[check] for check in ("Result", "Figures", "Data", "Counts")]
     assert (status, checks) == (0, ["ok"] * 4), ran.out
@@ -76,5 +77,6 @@ def test_a_result_verifies_against_its_data(name, cli):
 def test_the_signed_pdf_holds_its_result_and_verifies(cli):
     pdf = FORMAT_3 / "approved-signed.pdf"
     assert audit.load(pdf).to_dict() == json.loads(content_of("approved"))
-    status, found = outcomes(cli("verify", pdf, "--trust", FORMAT_3 / "authority.pem"))
+    with whole_reports():
+        status, found = outcomes(cli("verify", pdf, "--trust", FORMAT_3 / "authority.pem"))
     assert [status, *map(found.get, ("Result", "Figures", "Signed", "Signer"))] == [0, *["ok"] * 4]

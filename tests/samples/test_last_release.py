@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import audit
+from tests.report.quick_pdfs import short_reports  # noqa: F401
 from tests.samples import FORMAT_1, held_in
 
 READING = "--encoding cp1252 --skip-rows 1"

@@ -9,6 +9,7 @@ import audit
 from audit.cli.run import POLICY_STATUS
 from audit.records import stored
 from tests.records.pdfs import outcomes, resaved
+from tests.report.quick_pdfs import short_reports, whole_reports  # noqa: F401
 from tests.samples import FORMAT_1, held_in
 from tests.support import page_texts
 
@@ -48,7 +49,8 @@ def test_the_pdf_holds_the_same_result_as_the_json():
 
 @pytest.mark.parametrize("file", ["audit.pdf", "comparison.json"])
 def test_a_result_is_drawn_in_every_format(file, cli, tmp_path):
-    ran = cli("render", FORMAT_1 / file, "--name", "again", "--format", "pdf,html,json,md,csv")
+    with whole_reports():
+        ran = cli("render", FORMAT_1 / file, "--name", "again", "--format", "pdf,html,json,md,csv")
     assert (ran.status, ran.err) == (0, "")
     original = (FORMAT_1 / file).with_suffix(".json").read_bytes()
     identity = json.loads(original)["provenance"]["report_id"]
@@ -77,8 +79,9 @@ def test_the_pdf_verifies_against_its_data(cli):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_result_verifies_on_the_pages_of_this_release(name, cli):
-    pdf = audit.load(FORMAT_1 / f"{name}.json").save("again.pdf")
-    ran = cli("verify", pdf, *DATA[name])
+    with whole_reports():
+        pdf = audit.load(FORMAT_1 / f"{name}.json").save("again.pdf")
+        ran = cli("verify", pdf, *DATA[name])
     status, found = outcomes(ran)
     found.pop("Wording", None)
     assert (status, set(found.values())) == (0, {"ok"}), ran.out

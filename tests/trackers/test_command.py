@@ -11,6 +11,7 @@ from pypdf import PdfWriter
 
 import audit
 from tests.records.keys import PASSPHRASE, Authority
+from tests.report.quick_pdfs import short_reports  # noqa: F401
 from tests.samples import FORMAT_1
 from tests.support import EXAMPLE, ROOT, page_texts, summary_of
 from tests.tasks.amounts import cases as amounts
@@ -41,11 +42,15 @@ def test_attaching_twice_leaves_one_pdf_and_one_comment(server, cli):
     assert len(server.comments) == 1
 
 
-def test_an_audit_of_amounts_is_attached(server, cli, tmp_path):
+@pytest.fixture(scope="module")
+def of_amounts(tmp_path_factory):
     homes = amounts.homes()
     result = amounts.run(amounts.scaled(homes, homes.region == "south", 1.3))
-    report = result.save(tmp_path / "homes.pdf")
-    assert cli("attach", report, "--to", server.origin + server.page).status == 0
+    return result.save(tmp_path_factory.mktemp("amounts") / "homes.pdf")
+
+
+def test_an_audit_of_amounts_is_attached(server, cli, of_amounts):
+    assert cli("attach", of_amounts, "--to", server.origin + server.page).status == 0
     assert "high for region south" in server.comments[0]
 
 
@@ -69,12 +74,13 @@ def report(tmp_path_factory):
 
 
 def assert_leads_as_page_one_does(shown, pdf):
-    stored = audit.load(pdf).to_dict()["assessment"]
-    lead = [summary_of(audit.load(pdf)).status_words, stored["headline"], stored["next_step"]]
+    result, page = audit.load(pdf), page_texts(pdf)[0].lower()
+    stored = result.to_dict()["assessment"]
+    lead = [summary_of(result).status_words, stored["headline"], stored["next_step"]]
     assert all(lead)
     places = [words(shown).index(words(text)) for text in lead]
     assert places == sorted(places)
-    assert all(words(text).lower() in page_texts(pdf)[0].lower() for text in lead)
+    assert all(words(text).lower() in page for text in lead)
 
 
 def test_the_comment_leads_as_page_one_does(cli, report):
