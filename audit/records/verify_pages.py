@@ -33,7 +33,7 @@ def check(
     pdf: bytes, name: str, record: AnyRecord, content: bytes, same_release: bool
 ) -> Iterator[Check]:
     try:
-        redrawn = Renderer(record, content).pdf()
+        redrawn = Renderer(record, content).draw("pdf")
     except IMPOSSIBLE:
         yield Check("Pages", "MISMATCH", "the result contradicts itself and can't be drawn")
         return
@@ -43,10 +43,11 @@ def check(
     ):
         numbered = re.search(r"Page\d+of(\d{1,5})", found.sheet(0).text("margin"))
         total = int(numbered[1]) if numbered else len(found)
-        seen = _survey(found, expected, total, record.provenance.report_id)
-        is_exact = "text" not in seen and total == len(expected)
+        report_id, is_as_long = record.provenance.report_id, total == len(expected)
+        seen = _survey(found, expected, total, report_id) if is_as_long or same_release else {}
+        is_exact = is_as_long and "text" not in seen
         if not (is_exact or same_release):
-            seen = _survey(found, None, total, record.provenance.report_id)
+            seen = _survey(found, None, total, report_id)
         box = (expected if is_exact else found).decision_box()
         lacking = list(verify_page_one.lacking(found.sheet(0, box).text("body"), record))
         length, drawn = len(found), len(expected)
