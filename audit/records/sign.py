@@ -68,13 +68,15 @@ def sign(
     with rendered_pages.opened(verification.pdf, report.name) as pages:
         stamp = Stamp.place(pages, decision, len(earlier))
     look = stamp.draw(decision, conditions, printable(name), now)
+    field, reason = f"Decision {len(earlier) + 1}", as_reason(decision, conditions)
     metadata = signers.PdfSignatureMetadata(
-        field_name=f"Decision {len(earlier) + 1}",
-        name=name,
-        reason=as_reason(decision, conditions),
-        subfilter=fields.SigSeedSubFilter.PADES,
+        field, name=name, reason=reason, subfilter=fields.SigSeedSubFilter.PADES
     )
-    signed = _with_signature(verification.pdf, report.name, metadata, signer, service, stamp, look)
+    place = fields.SigFieldSpec(field, box=stamp.field, readable_field_name=reason)  # type: ignore[arg-type]
+    signing = signers.PdfSigner(
+        metadata, signer, timestamper=service, stamp_style=_style(look), new_field_spec=place
+    )
+    signed = _with_signature(verification.pdf, report.name, signing)
     *before, added = signatures(signed, target.name)
     if service:
         _check_time_stamp(added, service, signer, key_file)
@@ -134,26 +136,12 @@ class _Drawing(PdfContent):
         return b"/Stamp Do"
 
 
-def _with_signature(
-    pdf: bytes,
-    name: str,
-    metadata: signers.PdfSignatureMetadata,
-    signer: signers.Signer,
-    service: TimestampService | None,
-    stamp: Stamp,
-    look: bytes,
-) -> bytes:
-    assert metadata.field_name is not None
-    field = fields.SigFieldSpec(
-        metadata.field_name,
-        box=stamp.field,  # type: ignore[arg-type]
-        readable_field_name=metadata.reason,
-    )
+def _style(look: bytes) -> StaticStampStyle:
     in_place = SimpleBoxLayoutRule(AxisAlignment.ALIGN_MIN, AxisAlignment.ALIGN_MIN)
-    style = StaticStampStyle(border_width=0, background=_Drawing(look), background_layout=in_place)
-    signing = signers.PdfSigner(
-        metadata, signer, timestamper=service, stamp_style=style, new_field_spec=field
-    )
+    return StaticStampStyle(border_width=0, background=_Drawing(look), background_layout=in_place)
+
+
+def _with_signature(pdf: bytes, name: str, signing: signers.PdfSigner) -> bytes:
     try:
         writer = IncrementalPdfFileWriter(io.BytesIO(pdf), strict=False)
         if writer.prev.encrypted:

@@ -86,12 +86,8 @@ class ReportContext:
         for statement in statements:
             groups = [self._subgroups.get(name.key, name) for name in statement.subgroups]
             pockets = [self.fmt.structure.discovered[place] for place in statement.pockets]
-            facts: dict[str, Any] = {
-                "groups": groups,
-                "first": next(iter(groups), None),
-                "pockets": pockets,
-            }
-            facts["statement"] = statement
+            first = next(iter(groups), None)
+            facts = {"groups": groups, "first": first, "pockets": pockets, "statement": statement}
             said.append(getattr(self.say, topic).fill(statement.code, facts | statement.figures))
         return " ".join(filter(None, said))
 
@@ -101,6 +97,11 @@ class ReportContext:
             return None
         name = Named(axis=row.axis, group=group or row.group or "")
         return self._subgroups.get(name.key, name)
+
+    def caption(self, row: OfSet) -> str:
+        """Returns the name of a row's subgroup, or the word for everyone."""
+        subgroup = self.subgroup_of(row)
+        return self.names.name(subgroup, quotes=False) if subgroup else self.say.overview.everyone()
 
     def _tell(self, check: Statement | str, part: str) -> str:
         """Returns one part of the words of a check that fired, which may be given by its code."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any
 
 from audit.errors import EnvironmentFailure
 from audit.text import printable, shorten
@@ -24,16 +24,9 @@ INSTALL_PANGO = {
 _may_redirect = ContextVar("may_redirect", default=False)
 
 
-class PdfRequest(NamedTuple):
-    page: str
-    name: str  # of the attachment
-    attachment: bytes
-    created: datetime
-
-
 def warm_up() -> None:
     """Loads WeasyPrint, and has it find the fonts."""
-    render_pdf(PdfRequest("<p>a</p>", "a", b"", datetime.now(UTC)))
+    render_pdf("<p>a</p>", "a", b"", datetime.now(UTC))
 
 
 class _Complaints(logging.Handler):
@@ -100,22 +93,24 @@ def loaded_fonts(weasyprint: Any) -> Iterator[Any]:
         fonts.__del__()
 
 
-def render_pdf(request: PdfRequest) -> tuple[bytes, list[str]]:
-    """The PDF, and warnings of what it could not show."""
+def render_pdf(
+    page: str, name: str, attachment: bytes, created: datetime
+) -> tuple[bytes, list[str]]:
+    """The PDF, and warnings of what it could not show. `name` is the attachment's."""
     weasyprint = load_weasyprint()
     complaints, logger = _Complaints(), logging.getLogger("weasyprint")
     logger.addHandler(complaints)
     try:
         result = weasyprint.Attachment(
-            file_obj=io.BytesIO(request.attachment),
-            name=request.name,
+            file_obj=io.BytesIO(attachment),
+            name=name,
             description="The stored result from which this report was drawn",
-            created=request.created,
-            modified=request.created,
+            created=created,
+            modified=created,
             relationship="Data",
         )
         with loaded_fonts(weasyprint) as fonts:
-            pdf: bytes = _lay_out(weasyprint, request.page, fonts).write_pdf(
+            pdf: bytes = _lay_out(weasyprint, page, fonts).write_pdf(
                 pdf_variant="pdf/a-3a", pdf_tags=True, attachments=[result]
             )
     finally:

@@ -15,9 +15,6 @@ class Renderer(Source):
             content: bytes = import_module(f"audit.report.formats.{kind}").render(self)
         return content
 
-    def pdf(self) -> bytes:
-        return self.draw("pdf")
-
     def write(self, targets: Mapping[str, Path]) -> None:
         """Draws every format before it replaces any file. Without Pango, the rest are written."""
         contents, failure = {}, None

@@ -92,13 +92,9 @@ class Table:
         """Each row's classes and cells. A page break leaves at least three rows on each side."""
         last = len(self.rows) - 1
         ends = {last: "closing", last - 1: "closing", 0: "opening", 1: "opening"}
-        return [
-            (
-                f"{style} {ends.get(number, '')}".strip(),
-                [cells[number] for cells in self.columns.values()],
-            )
-            for number, (style, _) in enumerate(self.rows)
-        ]
+        styles = [f"{style} {ends.get(at, '')}".strip() for at, (style, _) in enumerate(self.rows)]
+        columns = self.columns.values()
+        return [(style, [cells[at] for cells in columns]) for at, style in enumerate(styles)]
 
     def heads(self) -> list[tuple[str, str, float]]:
         """Each heading, its column's kind, and its width in percent.

@@ -72,12 +72,10 @@ def _of_audit(record: Audit) -> Findings:
     if changes := record.changes:
         kinds = {change.change for change in (changes.overall, *changes.subgroups)}
         level: tuple[str, Severity] = ("no_worse_than_before", "info")
-        if kinds & {"new_loss", "worse"}:
-            level = (
-                ("new_loss", "critical")
-                if "new_loss" in kinds
-                else ("worse_than_before", "warning")
-            )
+        if "new_loss" in kinds:
+            level = ("new_loss", "critical")
+        elif "worse" in kinds:
+            level = ("worse_than_before", "warning")
         worse = [c for kind in ("new_loss", "worse") for c in changes.subgroups if c.change == kind]
         gains = {"gain_before": changes.overall.gain_before, "gain": changes.overall.gain}
         yield finding(*level, worse, previous_id=changes.previous_id, **gains)

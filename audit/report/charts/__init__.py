@@ -6,7 +6,10 @@ The marks inside table rows are placed by `table_marks`, and drawn by `templates
 
 import logging
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the command imports this package before it forks, when NumPy must not be loaded
+    from audit.report.charts.plots import LinePlot
 
 
 def load_matplotlib() -> None:
@@ -25,8 +28,9 @@ def warm_up() -> None:
     import_module("audit.report.charts.svg")
 
 
-def draw_svg(*arguments: Any) -> str:
+def draw_svg(plot: "LinePlot", name: str, width: int, height: int) -> str:
     """As `svg.draw_svg`, which is loaded only now: a page with no chart doesn't wait for it."""
     load_matplotlib()
-    drawing: str = import_module("audit.report.charts.svg").draw_svg(*arguments)
-    return drawing
+    from audit.report.charts import svg
+
+    return svg.draw_svg(plot, name, width, height)

@@ -17,13 +17,11 @@ def difference_chart(context: ReportContext) -> Chart | None:
     rows = tuple(
         RangeRow(say.charts.row_name(s), _mark(s), say.phrases.how_sure(s)) for s in shown.rows
     )
+    if not rows:
+        return None
     axes = say.controls.chart_axis(), say.charts.subgroup_axis()
     plot = RangePlot(rows, *axes, (0, say.controls.no_gap_line()))
-    return (
-        Chart("difference", say.overview.title(), (plot,), say.overview.note(len(rows)))
-        if rows
-        else None
-    )
+    return Chart("difference", say.overview.title(), (plot,), say.overview.note(len(rows)))
 
 
 def _mark(group: AmountGroup) -> Mark | None:

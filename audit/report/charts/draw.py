@@ -78,14 +78,8 @@ def draw_lines(axes: Axes, plot: LinePlot, with_names: bool = False) -> None:
         if line.ranges:
             lows, highs = zip(*line.ranges, strict=True)
             axes.vlines(across, lows, highs, stroke["color"], linewidth=0.6, clip_on=False)
-        axes.plot(
-            across,
-            up,
-            markersize=5 if plot.is_scatter else 3,
-            markeredgewidth=0,
-            clip_on=False,
-            **stroke,
-        )
+        size = 5 if plot.is_scatter else 3
+        axes.plot(across, up, markersize=size, markeredgewidth=0, clip_on=False, **stroke)
     for line in plot.lines if plot.is_scatter else ():
         label = (with_names and line.name) or line.label
         style = text_style(label, STROKES[line.stroke]["color"])

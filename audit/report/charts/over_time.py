@@ -61,20 +61,15 @@ def ratio_by_period(context: ReportContext) -> Chart | None:
         is_judged = row.axis and (
             context.record.kind == "impact" or context.subgroup_of(row).protected
         )
-        return (
-            row.impact_ratio if is_judged and not is_reference else None,
-            row.ratio_low,
-            row.ratio_high,
-        )
+        ratio = row.impact_ratio if is_judged and not is_reference else None
+        return ratio, row.ratio_low, row.ratio_high
 
     words = context.say.time
     shifts = [shift for shift in context.trends.faults if shift.measure == "impact_ratio"]
     plots = _panels(context, estimate, words.ratio_axis(), shifts, guide=FOUR_FIFTHS)
-    return (
-        Chart("ratio_by_period", words.ratio_title(shifts), plots, words.ratio_note())
-        if plots
-        else None
-    )
+    if not plots:
+        return None
+    return Chart("ratio_by_period", words.ratio_title(shifts), plots, words.ratio_note())
 
 
 def _panels(
@@ -93,7 +88,7 @@ def _panels(
     periods, by_key = record.timeline.periods, {shift.key: shift for shift in shifts}
     most = PANELS_IN_A_ROW * (1 if len(shifts) < PANELS_IN_A_ROW else 2)
     ranked = sorted(rows, key=over_time_rank([*shifts, *record.assessment.marked]))
-    sets = list({row.key: context.subgroup_of(row) for row in ranked}.items())[:most]
+    sets = list({row.key: row for row in ranked}.items())[:most]
     figures = {
         key: {
             periods.index(row.period): [None if v is None else v * times for v in estimate(row)]
@@ -107,7 +102,7 @@ def _panels(
     x, inset = Scale(-0.5, last + 0.5), round(last / 8)
     labels = tuple((at, numbers.period(periods[at], short=True)) for at in (inset, last - inset))
     plots = []
-    for key, subgroup in sets:
+    for key, any_row in sets:
         shift, own = by_key.get(key), figures[key]
         start = periods.index(shift.since) if shift else len(periods)
         lines = [Line("", ((x.low, guide), (x.high, guide)), "guide")] if guide is not None else []
@@ -117,9 +112,7 @@ def _panels(
                 points = tuple((at, own[at][0] or 0) for at in places)
                 ranges = tuple(_within(own[at], y) for at in places)
                 lines.append(Line("", points, "bad" if is_later else "main", ranges))
-        caption = (
-            context.names.name(subgroup, False) if subgroup else context.say.overview.everyone()
-        )
+        caption = context.caption(any_row)
         alt, remark = words.panel_alt(title, caption), words.panel_remark(shift)
         across = words.period_axis()
         plots.append(

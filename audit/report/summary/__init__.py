@@ -68,8 +68,12 @@ def build_summary(context: ReportContext) -> Summary:
         return summary
     most = page_fit.rows_beside(summary, context.settings.paper)
     later = time_question.later_rows(context, task.row_since)
-    chart = time_question.add_rows(context, task.chart(context, most - len(later)), later)
-    return replace(summary, chart=data_question.without_good_news(context, chart))
+    chart = task.chart(context, most - len(later))
+    if context.trends.faults:  # after a shift, an average is no good news
+        chart = chart.without_green(say.time.chart_title(chart.title), later)
+    if assessment.answers.get("data") == "concern":
+        chart = chart.without_green(say.checks.chart_title(chart.title))
+    return replace(summary, chart=chart)
 
 
 def _is_caution(found: Finding, assessment: Assessment) -> bool:

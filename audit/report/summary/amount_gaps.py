@@ -7,9 +7,8 @@ from audit.conclude.certainty import amount_certainty
 from audit.records.schema import AmountGroup
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit, selection
-from audit.report.summary.chart_layout import LONGEST_NAME, Bar, Chart, ChartRow, Heading, Point
+from audit.report.summary.chart_layout import Bar, Chart, ChartRow, Heading, Point
 from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask
-from audit.text import shorten
 
 FURTHER, is_note, marked, row_since = selection.FURTHER, selection.is_note, selection.marked, None
 COLUMNS = ("subgroup", "n", "mean", "gap", "range", "standardised", "how_sure")
@@ -46,8 +45,8 @@ def _row(context: ReportContext, s: AmountGroup) -> ChartRow:
     names, phrases = context.names, context.say.phrases
     point = Point(s.difference or 0, s.low or 0, s.high or 0) if s.counted else None
     tone = selection.TONES.get(amount_certainty(s), "bad") if s.counted else "faint"
-    name, mean = shorten(names.group(s), LONGEST_NAME), Bar(phrases.amount(s.mean), None)
-    return ChartRow(names.axis(s), name, s.n, point, phrases.how_sure(s), tone, [mean])
+    mean = Bar(phrases.amount(s.mean), None)
+    return ChartRow(names.axis(s), names.group(s), s.n, point, phrases.how_sure(s), tone, [mean])
 
 
 def table(context: ReportContext) -> TextTable:

@@ -8,18 +8,9 @@ from audit.conclude.certainty import certainty, is_solid_loss
 from audit.records.schema import AmountFigures, AmountSubgroup, Finding, Shift
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit
-from audit.report.summary.chart_layout import (
-    LONGEST_NAME,
-    Bar,
-    Chart,
-    ChartRow,
-    Heading,
-    Point,
-    Tone,
-)
+from audit.report.summary.chart_layout import Bar, Chart, ChartRow, Heading, Point, Tone
 from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask
 from audit.report.summary.time_question import Cells
-from audit.text import shorten
 
 FURTHER: set[str] = set()
 TONES: dict[str, Tone] = {"better": "good", "too_small": "faint", "not_judged": "faint"}
@@ -71,7 +62,7 @@ def _row(context: ReportContext, section: str, name: str, each: AmountFigures) -
     lean = "" if each.evidence == "too_small" else say.phrases.off(each.lean)
     if tone == "good" and case.record.assessment.answers["overall"] == "problem":
         tone = "unsure"
-    name, verdict = shorten(name, LONGEST_NAME), say.phrases.how_sure(each)
+    verdict = say.phrases.how_sure(each)
     return ChartRow(section, name, each.n, point, verdict, tone, [Bar(lean, None, is_leaning)])
 
 

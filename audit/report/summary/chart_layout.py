@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from audit.report import numbers
+from audit.text import shorten
 
 Tone = Literal["good", "bad", "unsure", "faint"]
 LEAST_SIDE = 0.2  # of the plot, on each side of the line, so that both sides can be seen
@@ -49,7 +50,8 @@ class Bar(NamedTuple):
         return self.length + _width(f"{self.label} {self.detail}") + 0.3
 
 
-class ChartRow(NamedTuple):
+@dataclass
+class ChartRow:
     section: str
     name: str
     n: int
@@ -57,6 +59,9 @@ class ChartRow(NamedTuple):
     verdict: str
     tone: Tone
     bars: Sequence[Bar]
+
+    def __post_init__(self) -> None:
+        self.name = shorten(self.name, LONGEST_NAME)
 
 
 class Heading(NamedTuple):
@@ -83,10 +88,8 @@ class Chart:
         ends = [self.line, *(end for mark in marks for end in mark)]
         low, high = max(min(ends), self.line - reach), min(max(ends), self.line + reach)
         width = high - low or 1
-        low, high = (
-            min(low, self.line - LEAST_SIDE * width),
-            max(high, self.line + LEAST_SIDE * width),
-        )
+        low = min(low, self.line - LEAST_SIDE * width)
+        high = max(high, self.line + LEAST_SIDE * width)
         return low - MARGIN * width, high + MARGIN * width
 
     @property
@@ -144,6 +147,10 @@ class Chart:
             math.ceil(_name_width(r.name) / (width + 0.1))
             for r, width in zip(self.rows, room, strict=True)
         )
+
+    def without_green(self, title: str, more_rows: Sequence[ChartRow] = ()) -> "Chart":
+        rows = [replace(row, tone="unsure") if row.tone == "good" else row for row in self.rows]
+        return replace(self, title=title, rows=[*rows, *more_rows])
 
     def rows_in(self, section: str) -> int:
         return sum(row.section == section for row in self.rows)

@@ -1,11 +1,9 @@
 """The data's question on page one, and what a concern about the data does to the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from audit.conclude.data_checks import concerns
 from audit.report.context import ReportContext
-from audit.report.summary.chart_layout import Chart
 from audit.report.summary.parts import Question, ask
 
 
@@ -29,11 +27,3 @@ def further_concerns(context: ReportContext) -> list[str]:
     """Returns the whole text of each concern that the headline has no room for."""
     codes = {concern.code for concern in concerns(context.record, context.settings)}
     return [found.text for found in context.record.findings if found.code in codes][1:]
-
-
-def without_good_news(context: ReportContext, chart: Chart) -> Chart:
-    """Returns the chart, with nothing in green if the data is in doubt."""
-    if context.record.assessment.answers.get("data") != "concern":
-        return chart
-    rows = [row._replace(tone="unsure") if row.tone == "good" else row for row in chart.rows]
-    return replace(chart, title=context.say.checks.chart_title(chart.title), rows=rows)

@@ -10,15 +10,7 @@ from audit.records.schema import Comparison, Error, Figures, Finding, Rate, Shif
 from audit.report import numbers
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit
-from audit.report.summary.chart_layout import (
-    LONGEST_NAME,
-    Bar,
-    Chart,
-    ChartRow,
-    Heading,
-    Point,
-    Tone,
-)
+from audit.report.summary.chart_layout import Bar, Chart, ChartRow, Heading, Point, Tone
 from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask
 from audit.report.summary.time_question import Cells
 from audit.text import printable, shorten
@@ -58,12 +50,9 @@ def questions(context: ReportContext) -> list[Question]:
         own += [ask(say, "alternative")] if record.alternatives else []
         has_switch = any(found.code == "worse_off" for found in record.findings)
         return [ask(say, "cheapest"), *([ask(say, "worse_off")] if has_switch else []), *own]
-    help = Question(say.answers.asks_help(), context.word("help", record.assessment.help))
-    return [
-        *own,
-        help,
-        *([ask(say, "changes", case.answers.get("changes"))] if case.changes else []),
-    ]
+    own.append(Question(say.answers.asks_help(), context.word("help", record.assessment.help)))
+    own += [ask(say, "changes", case.answers.get("changes"))] if case.changes else []
+    return own
 
 
 def chart(context: ReportContext, most: int) -> Chart:
@@ -139,7 +128,7 @@ def _row(
         # Counts stand where the text may quote them, and where there is no share.
         quoted = (bar.marked and error == context.case.error) or not section or bar.share is None
         bars.append(bar if quoted and not (is_estimated and bar.share) else bar._replace(counts=""))
-    name, verdict = shorten(name, LONGEST_NAME), context.say.phrases.how_sure(figures)
+    verdict = context.say.phrases.how_sure(figures)
     return ChartRow(section, name, figures.n, point if judged else None, verdict, tone, bars)
 
 

@@ -9,18 +9,9 @@ from audit.records.schema import Answer, Finding, ImpactSubgroup, Selected, Shif
 from audit.report import numbers
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit
-from audit.report.summary.chart_layout import (
-    LONGEST_NAME,
-    Bar,
-    Chart,
-    ChartRow,
-    Heading,
-    Point,
-    Tone,
-)
+from audit.report.summary.chart_layout import Bar, Chart, ChartRow, Heading, Point, Tone
 from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask
 from audit.report.summary.time_question import Cells
-from audit.text import shorten
 
 FURTHER: set[str] = set()
 MOST_WITHIN = 4
@@ -88,7 +79,7 @@ def _point(value: float | None, low: float | None, high: float | None) -> Point 
 
 def _row(context: ReportContext, s: ImpactSubgroup) -> ChartRow:
     names, verdict = context.names, context.say.phrases.how_sure(s)
-    section, name = names.axis(s), shorten(names.group(s), LONGEST_NAME)
+    section, name = names.axis(s), names.group(s)
     if not s.counted:
         return ChartRow(section, name, s.n, None, verdict, "faint", [_bar(s, judged=False)])
     is_reference = context.case.references.get(s.axis) is s
@@ -102,7 +93,7 @@ def _row_within(context: ReportContext, s: ImpactSubgroup) -> ChartRow:
     within, names, is_alone = s.within, context.names, len(context.case.record.axes) == 1
     return ChartRow(
         context.say.overview.same_stratum(),
-        shorten(names.group(s) if is_alone else names.name(s, quotes=False), LONGEST_NAME),
+        names.group(s) if is_alone else names.name(s, quotes=False),
         s.sums.n,
         _point(within.ratio, within.low, within.high),
         f"{numbers.ratio(within.ratio)} {context.say.phrases.how_sure_within(s)}",

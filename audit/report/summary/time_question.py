@@ -1,13 +1,11 @@
 """Page one's questions about change, and the chart's rows for the cases since a shift."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from audit.records.schema import Shift
 from audit.report.context import ReportContext
-from audit.report.summary.chart_layout import LONGEST_NAME, Bar, Chart, ChartRow, Point
+from audit.report.summary.chart_layout import Bar, ChartRow, Point
 from audit.report.summary.parts import Question, ask
-from audit.text import shorten
 
 MOST_ROWS = 2
 Cells = tuple[Point | None, str, Sequence[Bar]]  # a row's mark, verdict and rates
@@ -48,21 +46,7 @@ def later_rows(
     rows = []
     for shift in context.trends.faults[:MOST_ROWS]:
         if cells := row_since(context, shift):
-            subgroup, (mark, verdict, bars) = context.subgroup_of(shift), cells
-            name = (
-                context.names.name(subgroup, False) if subgroup else context.say.overview.everyone()
-            )
-            section = context.say.time.section(shift)
-            rows.append(
-                ChartRow(section, shorten(name, LONGEST_NAME), shift.n, mark, verdict, "bad", bars)
-            )
+            mark, verdict, bars = cells
+            section, name = context.say.time.section(shift), context.caption(shift)
+            rows.append(ChartRow(section, name, shift.n, mark, verdict, "bad", bars))
     return rows
-
-
-def add_rows(context: ReportContext, chart: Chart, later: Sequence[ChartRow]) -> Chart:
-    """Returns the chart with those rows, and with no average in green."""
-    if not context.trends.faults:
-        return chart
-    rows = [row._replace(tone="unsure") if row.tone == "good" else row for row in chart.rows]
-    title = context.say.time.chart_title(chart.title)
-    return replace(chart, title=title, rows=[*rows, *later])
