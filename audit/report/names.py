@@ -10,6 +10,7 @@ from audit.settings.model import AxisNames
 from audit.text import CROSS, fold, printable, series, shorten
 
 LONGEST_TITLE, LONGEST_VALUE = 30, 80
+MOST_CODES = 8  # in "cases with months_late = 2, 1 or 3"
 SEXES = {"female": "women", "male": "men", "f": "women", "m": "men"}
 CODE = re.compile(r"[01](\.0)?|true|false|yes|no|[-−]\d.*")  # no name for a group
 NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -69,6 +70,11 @@ class Names:
         return f"{self._noun} with {name}" if quotes and self._is_coded(parts[0]) else name
 
     def listed(self, subgroups: Sequence[Named], most: int = 3) -> str:
+        parts = [part for subgroup in subgroups for part in _parts(subgroup)]
+        is_one_column = len(parts) == len(subgroups) and len({p.column for p in parts}) == 1
+        if is_one_column and 1 < len(parts) <= MOST_CODES and all(map(self._is_coded, parts)):
+            others = (self._value(part).removesuffix(".0") for part in parts[1:])
+            return series([self.name(subgroups[0]), *others], word="or")
         if len(subgroups) == most + 1:  # "and 1 more" is no shorter than its name
             most += 1
         return series([self.name(subgroup) for subgroup in subgroups], most)

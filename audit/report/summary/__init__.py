@@ -70,7 +70,7 @@ def build_summary(context: ReportContext) -> Summary:
     later = time_question.later_rows(context, task.row_since)
     chart = task.chart(context, most - len(later))
     if context.trends.faults:  # after a shift, an average is no good news
-        chart = chart.without_green(say.time.chart_title(chart.title), later)
+        chart = chart.without_green(say.time.chart_title(), later)
     if assessment.answers.get("data") == "concern":
         chart = chart.without_green(say.checks.chart_title(chart.title))
     return replace(summary, chart=chart)

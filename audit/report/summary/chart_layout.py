@@ -17,6 +17,7 @@ LONGEST_NAME = 44
 COUNT_HEADING = 3.5
 # Widths are in ems of the chart's type.
 FULL_BAR, WHOLE_WIDTH, LEAST_PLOT, LEAST_HEADING = 3, 59, 11, 8.4
+LEAST_NAME = 5.5  # so that a word is not broken in two
 
 
 class Point(NamedTuple):
@@ -135,7 +136,8 @@ class Chart:
         ]
         section = min(max(_name_width(row.section) for row in rows), 9)
         name = max(_name_width(row.name) - (0 if row.section else section) for row in rows)
-        name = max(min(name, WHOLE_WIDTH - LEAST_PLOT - section - n - verdict - sum(bars)), 3)
+        room = WHOLE_WIDTH - LEAST_PLOT - section - n - verdict - sum(bars)
+        name = max(min(name, max(room, LEAST_NAME)), 3)
         return [width and round(width, 1) for width in (section, name, n, None, verdict, *bars)]
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from audit.conclude.data_checks import concerns
 from audit.report.context import ReportContext
-from audit.report.summary.parts import Question, ask
+from audit.report.summary.parts import Question, ask, in_doubt
 
 
 def put_first(context: ReportContext, others: Sequence[Question]) -> list[Question]:
@@ -18,9 +18,7 @@ def put_first(context: ReportContext, others: Sequence[Question]) -> list[Questi
         first = first._replace(answer_words=say.status.no_sign_of_trouble())
     if answer == "ok":  # sound data is no good news of a model with problems
         return [first._replace(moot=assessment.status == "problems"), *others]
-    words = say.status.in_doubt()
-    rest = (q._replace(moot=True, answer_words=words) if q.answer == "ok" else q for q in others)
-    return [first, *rest]
+    return [first, *in_doubt(say, others)]
 
 
 def further_concerns(context: ReportContext) -> list[str]:

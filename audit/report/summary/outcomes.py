@@ -11,7 +11,7 @@ from audit.report import numbers
 from audit.report.context import ReportContext
 from audit.report.summary import page_fit
 from audit.report.summary.chart_layout import Bar, Chart, ChartRow, Heading, Point, Tone
-from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask
+from audit.report.summary.parts import MOST_IN_A_TABLE, Question, TextTable, ask, in_doubt
 from audit.report.summary.time_question import Cells
 from audit.text import printable, shorten
 
@@ -44,6 +44,8 @@ def questions(context: ReportContext) -> list[Question]:
     if record.assessment.mistakes:
         return [ask(say, "why_a_mistake"), ask(say, "as_run")]
     own = [ask(say, name, case.answers[name], case.is_moot(name)) for name in QUESTIONS]
+    if case.is_over_capacity:  # they rest on flags that can't be acted on
+        own = in_doubt(say, own)
     own += [ask(say, "capacity", case.answers["capacity"])] if "capacity" in case.answers else []
     own += [ask(say, "estimated", case.answers.get("estimated"))] if case.estimated else []
     if isinstance(record, Comparison):
@@ -120,7 +122,8 @@ def _row(
     scale, judged = context.fmt.scale, certainty(figures) not in UNJUDGED
     point = Point(figures.gain * scale, figures.gain_low * scale, figures.gain_high * scale)
     tone: Tone = "bad" if loses else "unsure" if judged else "faint"
-    if not loses and certainty(figures) == "better" and not context.case.in_doubt:
+    is_doubted = context.case.in_doubt or context.case.is_over_capacity
+    if not loses and certainty(figures) == "better" and not is_doubted:
         tone = "good"
     bars, is_estimated = [], getattr(figures, "scaled", None)
     for error in BOTH_ERRORS:

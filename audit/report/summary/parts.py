@@ -83,3 +83,9 @@ class Summary:
         """Returns the text in pieces, of which every second is a marked name, to set in bold."""
         names = "|".join(map(re.escape, sorted(self.marked, key=len, reverse=True)))
         return re.split(rf"(?<=\s)({names})(?=[,.:]?(?:\s|$))", text) if names else [text]
+
+
+def in_doubt(say: Messages, questions: Sequence[Question]) -> list[Question]:
+    """Returns the questions, with each good answer marked as in doubt."""
+    words = say.status.in_doubt()
+    return [q._replace(moot=True, answer_words=words) if q.answer == "ok" else q for q in questions]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from audit.records.schema import Shift
 from audit.report.context import ReportContext
 from audit.report.summary.chart_layout import Bar, ChartRow, Point
-from audit.report.summary.parts import Question, ask
+from audit.report.summary.parts import Question, ask, in_doubt
 
 MOST_ROWS = 2
 Cells = tuple[Point | None, str, Sequence[Bar]]  # a row's mark, verdict and rates
@@ -17,12 +17,9 @@ def add_questions(context: ReportContext, others: Sequence[Question]) -> list[Qu
     if assessment.mistakes:
         return list(others)
     if trends.faults:
-        words = say.status.in_doubt()
         others = [
-            q._replace(moot=True, answer_words=words, text=say.time.on_average(q.text))
-            if q.answer == "ok"
-            else q
-            for q in others
+            q._replace(text=say.time.on_average(q.text)) if q.answer == "ok" else q
+            for q in in_doubt(say, others)
         ]
     own = [ask(say, "time", assessment.answers["time"])] if trends.timeline else []
     later = [("previous", "changes")] if trends.changes and not trends.own_changes else []
