@@ -10,6 +10,8 @@ VENV := .venv/python-$(word 2,$(shell $(PYTHON) --version))
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/bin
 # Or each process that a test starts compiles its imports again.
 unexport PYTHONDONTWRITEBYTECODE
+# Each worker has one core, on which these libraries' threads would only wait for each other.
+ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1
 QUICK := -m "not integration and not slow"
 
 .PHONY: report test slow oldest oldest-spark integration lint sample schema pango programs
@@ -19,15 +21,15 @@ report: pango
 
 test: .venv/dev pango
 	@.ci/install harfbuzz
-	.venv/bin/pytest $(QUICK) --numprocesses auto $(ARGS)
+	$(ONE_THREAD) .venv/bin/pytest $(QUICK) --numprocesses auto --dist worksteal $(ARGS)
 
 slow: .venv/dev pango
 	@.ci/install harfbuzz
-	.venv/bin/pytest -m "slow and not integration" --numprocesses auto $(ARGS)
+	$(ONE_THREAD) .venv/bin/pytest -m "slow and not integration" --numprocesses auto --dist worksteal $(ARGS)
 
 oldest: .venv/oldest/ready pango
 	@.ci/install harfbuzz
-	.venv/oldest/bin/pytest $(QUICK) --numprocesses auto $(ARGS)
+	.venv/oldest/bin/pytest $(QUICK) --numprocesses auto --dist worksteal $(ARGS)
 
 # One small audit: the other tests of Spark would take minutes.
 oldest-spark: .venv/oldest/spark

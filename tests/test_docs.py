@@ -105,6 +105,7 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text(PAGES[0])] == []
 
 
+@pytest.mark.slow
 def test_the_monthly_job_finds_a_fault_while_outcomes_are_still_to_come(folder, cli):
     (_, settings), (_, command) = BLOCK.findall(text(ROOT / "docs" / "monitoring.md"))
     (folder / "audit.toml").write_text(settings, encoding="utf-8")

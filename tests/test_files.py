@@ -116,6 +116,7 @@ def test_a_place_that_can_hold_no_report_is_refused_before_any_is_replaced(cli, 
     assert reports() == EARLIER
 
 
+@pytest.mark.slow
 def test_without_pango_the_rest_is_written_and_the_fix_is_given(cli, tmp_path, reports):
     no_pango = """
         import cffi, audit.request

@@ -24,6 +24,7 @@ def followed(recipe, name, cli, command="run"):
     return json.loads(Path(f"reports/{name}.json").read_bytes()), text
 
 
+@pytest.mark.slow
 def test_the_lender(cli):
     random, n = np.random.RandomState(0), 3000
     chance, balance = random.beta(1, 6, n), random.lognormal(9, 0.6, n).round()
@@ -42,6 +43,7 @@ def test_the_lender(cli):
     assert cli("verify", "reports/book.pdf", "book.csv").status == 0
 
 
+@pytest.mark.slow
 def test_the_hospital(cli):
     random, n = np.random.RandomState(1), 6000
     patient = random.randint(0, 2500, n)
@@ -84,6 +86,7 @@ def test_the_mortgages(cli, case_file):
     assert "Group unknown" in text
 
 
+@pytest.mark.slow
 def test_the_vendor(cli, case_file):
     Path("vendor.csv").write_bytes(case_file("confusion_counts").read_bytes())
     result, text = followed(VENDOR, "vendor", cli)

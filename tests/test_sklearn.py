@@ -261,6 +261,7 @@ def test_bad_arguments_are_refused_before_fitting(options, message):
         compared(**{"models": {"a": Unfittable(), "b": Unfittable()}} | options)
 
 
+@pytest.mark.slow
 def test_without_scikit_learn_an_audit_runs_and_the_import_names_the_extra():
     script = """
 import sys
@@ -274,6 +275,7 @@ import audit.sklearn
     assert "fairness-audit[sklearn]" in ran.stderr.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_the_worked_example(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["components.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "examples" / "components.py"), run_name="__main__")

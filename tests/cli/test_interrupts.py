@@ -71,6 +71,7 @@ def interrupted_in_a_terminal(prelude, folder, scratch):
         os.close(ours)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("prelude", "stage"),
     [

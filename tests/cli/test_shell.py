@@ -26,6 +26,7 @@ def temporary(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("policy", "status"), [("", 0), ("[policy]\nmin_gain = 0.99", 3)])
 def test_a_reader_that_has_gone_changes_no_status(policy, status, tmp_path):
     (tmp_path / "a.csv").write_text(SMALL + SMALL.split("\n", 1)[1] * 20)
@@ -52,6 +53,7 @@ def signalled_while_counting(name, tmp_path):
     return run_after(prelude, *QUICK, "a.csv", cwd=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_to_end_leaves_nothing(name, tmp_path, temporary):
     done = signalled_while_counting(name, tmp_path)
@@ -101,6 +103,7 @@ def test_a_disk_that_fails_while_reading_is_named(cli, monkeypatch):
     assert "a.csv: Input/output error" in ran.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [["--skip-rows", "0", "--encoding", "cp1252"], ["--join", "b.csv", "--on", "id"]]
 )

@@ -134,6 +134,7 @@ def test_codes_read_as_english_and_sort_by_value():
     assert "For cases with months_late = 1 it" in summary_of(result).plain
 
 
+@pytest.mark.slow
 def test_verify_says_that_todays_method_would_advise_otherwise(cli):
     result = audit.load(FORMAT_2 / "approved.json")
     assert summary_of(result).advice == "ready"

@@ -70,6 +70,7 @@ def leaks(ran):
     return {output: names for output, text in texts.items() if (names := set(SECRET.findall(text)))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pool", "formats"), [("withheld", "pdf,html,json,md,csv"), ("shown", "json,md,csv")]
 )

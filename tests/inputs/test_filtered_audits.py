@@ -79,6 +79,7 @@ def test_a_join_moves_no_row_in_a_holdout(more, saved):
     assert lead(joined) == lead(run(CASES.drop(columns="split"), **options))
 
 
+@pytest.mark.slow
 def test_from_the_command_line_to_verify(cli, saved):
     saved(SCORES.to_csv(index=False), "scores.csv")
     saved("Closed cases\n\n" + OUTCOMES.to_csv(index=False), "outcomes.csv")

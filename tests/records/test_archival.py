@@ -24,6 +24,7 @@ def all_objects(pdf):
         yield repr(found).encode() + (found.get_data() if isinstance(found, StreamObject) else b"")
 
 
+@pytest.mark.slow
 def test_two_processes_write_the_same_bytes_which_name_no_folder_or_user(tmp_path):
     written = []
     for seed, zone in [("1", "UTC"), ("2", "Asia/Tokyo")]:

@@ -128,6 +128,7 @@ def test_a_new_id_new_pages_and_another_version_hide_no_edit(named, an_audit, cl
     assert named in ran.out.splitlines()[1]
 
 
+@pytest.mark.slow
 def test_nor_do_they_hide_deleted_warnings_in_format_1(cli):
     document = json.loads((FORMAT_1 / "audit.json").read_bytes())
     without_warnings(document)
@@ -161,6 +162,7 @@ def test_another_releases_words_and_added_keys_are_not_checked(an_audit, cli):
     assert "Not checked: the wording" in ran.out.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_a_new_method_leaves_old_reports_valid(an_audit, cli, monkeypatch):
     def wider(*arguments):
         low, high = CURRENT.gain_range(*arguments)

@@ -51,6 +51,7 @@ def pages(ran):
     return status, found["Pages"]
 
 
+@pytest.mark.slow
 def test_pages_out_of_order_are_caught(report, cli):
     order = [1, 0, *range(2, len(PdfReader(report.pdf).pages))]
     ran = cli("verify", rebuilt(report.pdf, report.document, order))
@@ -101,6 +102,7 @@ def test_page_one_must_hold_the_assessment_of_any_release(key, shown, named, cur
     assert f"does not show the result's {named}" in ran.out
 
 
+@pytest.mark.slow
 def test_another_releases_other_text_is_not_checked(current, cli):
     document = copy.deepcopy(current.document)
     document["provenance"]["tool_version"] = "99.0"
@@ -167,6 +169,7 @@ def test_a_highlight_is_reported_and_is_no_mismatch(report, cli):
     assert "an annotation lies on page 1" in ran.out
 
 
+@pytest.mark.slow
 def test_a_picture_or_a_mark_that_hides_no_text_is_reported(current, format_1, cli):
     beside_the_text = Area(43, 300, 48, 400)
     ran = cli("verify", painted(format_1.pdf, pdfs.picture(beside_the_text), page=1))
@@ -189,6 +192,7 @@ def test_a_filled_decision_box_is_no_mismatch(report, cli):
     assert pages(cli("verify", flattened)) == (0, report.clean)
 
 
+@pytest.mark.slow
 def test_a_signing_services_page_and_envelope_id_are_no_mismatch(report, cli):
     writer = PdfWriter(
         clone_from=painted(

@@ -13,6 +13,7 @@ RUN = ["run", "--cost", "1,4", "--group", "tariff", "--format", "pdf,html"]
 DYING = "import os; from audit.report import charts; charts.warm_up = lambda: os._exit(1)"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a second process")
 def test_the_second_process_draws_the_same_report_or_is_done_without(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1767225600")

@@ -89,6 +89,7 @@ def test_sections_are_bookmarked(pdf):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["example", "policy", "compas", "300", "two_models"])
 def test_page_one_is_one_page_and_has_no_p_value(pdf, name):
     first, second, *_ = page_texts(pdf(name))
@@ -97,6 +98,7 @@ def test_page_one_is_one_page_and_has_no_p_value(pdf, name):
     assert not re.search(r"\bp\b|p-value|significan", first)
 
 
+@pytest.mark.slow
 def test_with_very_many_subgroups_the_worst_are_listed_and_the_rest_are_pointed_to(tmp_path):
     result = branches(1100)
     pages, subgroups = page_texts(result.save(tmp_path / "a.pdf")), result.subgroups
@@ -107,6 +109,7 @@ def test_with_very_many_subgroups_the_worst_are_listed_and_the_rest_are_pointed_
     assert "(audit.json) holds them all" in " ".join(pages)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["example", "wordy", "two_models"])
 def test_no_type_is_under_8_points(pdf, name):
     assert 8 <= min(read(pdf(name))[1]) < 9

@@ -52,7 +52,7 @@ def test_the_example_says_what_is_wrong_for_whom_and_how_sure():
 @pytest.mark.parametrize(
     ("name", "sentence"),
     [
-        ("example", "and likely costs more than simply flagging everybody."),
+        ("example", "and it likely costs more than simply flagging everybody."),
         ("good", "No subgroup is below baseline. It clearly saves in all 5 subgroups."),
         ("compas", "even the best does little or no better than flagging everybody"),
         ("compas", "Also under 0.8: race African-American (0.52)"),
@@ -110,6 +110,7 @@ OPTIONS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.lists(
@@ -187,3 +188,16 @@ def test_a_group_is_named_once_and_by_its_entry(parts, name, group):
 def test_a_sex_is_named_only_where_that_is_sure_and_tells_it_apart(values, shown):
     groups = [Keyed(axis="sex", group=v, parts=[Part(column="sex", value=v)]) for v in values]
     assert list(map(Names({}, groups).name, groups)) == shown
+
+
+@pytest.mark.parametrize(
+    ("keys", "listed"),
+    [
+        ([("is_late", "2"), ("is_late", "1"), ("is_late", "3")], "cases with is_late = 2, 1 or 3"),
+        ([("is_late", "2"), ("region", "east")], "cases with is_late = 2 and region east"),
+        ([("region", "east"), ("region", "west")], "region east and region west"),
+    ],
+)
+def test_the_codes_of_one_column_are_listed_under_one_name(keys, listed):
+    groups = [Keyed(axis=c, group=v, parts=[Part(column=c, value=v)]) for c, v in keys]
+    assert Names({}, groups).listed(groups) == listed

@@ -77,6 +77,7 @@ def test_the_settings_files_use_every_key():
         assert {key for table in tables[name] for key in table} == set(kind.model_fields)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_result_opens_whole_and_its_settings_give_it_again(name, cli, tmp_path, monkeypatch):
     content = (FORMAT_2 / f"{name}.json").read_bytes()
@@ -118,6 +119,7 @@ def test_a_command_has_every_flag_that_it_had(command):
     assert {f"--{flag}" for flag in FLAGS[command].split()} <= {o for p in options for o in p.opts}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_its_keys_work_as_flags_and_as_keywords(name, cli, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1798000000")
@@ -138,6 +140,7 @@ def test_its_keys_work_as_flags_and_as_keywords(name, cli, monkeypatch):
     assert audit.load(f"new/{name}.json").to_dict() == by_keywords
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_result_is_drawn_again_and_verifies_with_its_id(name, cli):
     result = audit.load(FORMAT_2 / f"{name}.json")

@@ -62,6 +62,7 @@ def test_its_settings_give_it_again(name, cli, tmp_path):
         assert now["assessment"][key] == then["assessment"][key]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_result_verifies_against_its_data(name, cli):
     keys = tomllib.loads((FORMAT_3 / f"{name}.toml").read_text("utf-8"))

@@ -73,6 +73,7 @@ def test_the_keywords_give_the_figures_that_they_gave(name, here):
     assert audit.load(f"new/{name}.json").to_dict() == result.to_dict()
 
 
+@pytest.mark.slow
 def test_the_flags_of_the_other_commands(cli, here):
     assert cli("--version").out == f"fairness-audit {audit.__version__}\n"
     ticket = "--to https://jira.example.com/browse/RISK-12 --tracker jira --dry-run --yes"

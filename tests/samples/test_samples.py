@@ -47,6 +47,7 @@ def test_the_pdf_holds_the_same_result_as_the_json():
     assert audit.load(FORMAT_1 / "audit.pdf").to_dict() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["audit.pdf", "comparison.json"])
 def test_a_result_is_drawn_in_every_format(file, cli, tmp_path):
     with whole_reports():
@@ -77,6 +78,7 @@ def test_the_pdf_verifies_against_its_data(cli):
     assert IDS["audit"] in ran.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_result_verifies_on_the_pages_of_this_release(name, cli):
     with whole_reports():

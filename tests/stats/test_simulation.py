@@ -2,6 +2,8 @@
 
 from statistics import mean
 
+import pytest
+
 from benchmarks import claims_audit, claims_plain, claims_unequal
 
 SIZES = (25, 5000)
@@ -19,6 +21,7 @@ def test_ranges_hold_the_true_difference():
     assert {scenario: rate for scenario, rate in rates.items() if rate < 0.93} == {}
 
 
+@pytest.mark.slow
 def test_a_model_above_baseline_is_seldom_confirmed_below():
     rates = dict(claims_plain.false_confirmations(2000, (25, 250)))
     assert len(rates) == 72
@@ -32,6 +35,7 @@ def test_ranges_hold_the_true_gain_of_unequal_cases():
     assert min(rates.values()) >= 0.93
 
 
+@pytest.mark.slow
 def test_unequal_errors_are_confirmed_where_they_were_planted_and_seldom_elsewhere():
     assert 0 < mean(dict(claims_audit.false_disparities(100)).values()) <= 0.05
     assert min(dict(claims_audit.doubled_rates(100)).values()) >= 0.65

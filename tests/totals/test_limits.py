@@ -58,6 +58,7 @@ def million(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_too_many_subgroups(refused, million):
     axes = {"id": "--group id", "late": "--group late", "a × b": "--group a --cross a,b"}
     commands = (["run", million, "--cost", "1,4", *options.split()] for options in axes.values())
@@ -66,6 +67,7 @@ def test_too_many_subgroups(refused, million):
         assert "bands" in message
 
 
+@pytest.mark.slow
 def test_a_hidden_id_is_passed_over_when_no_group_is_named():
     cases = duckdb.sql(
         """SELECT i % 2 AS label, 0.3 AS score, i % 3 AS kind, if(i < 30000, 0, i) AS late
@@ -76,6 +78,7 @@ def test_a_hidden_id_is_passed_over_when_no_group_is_named():
     assert result["data"]["passed_over"] == [{"column": "late", "reason": "more than 20 values"}]
 
 
+@pytest.mark.slow
 def test_too_many_axes(refused, saved):
     header = "label,score," + ",".join(f"g{index}" for index in range(500))
     rows = "".join(f"{i % 2},0.5{f',{i % 3}' * 500}\n" for i in range(6))
@@ -94,6 +97,7 @@ def test_too_many_options(refused, saved):
         assert limit in message
 
 
+@pytest.mark.slow
 def test_a_workbook_that_unpacks_too_far(refused, tmp_path):
     path = tmp_path / "large.xlsx"
     small().to_excel(path, index=False)
@@ -107,6 +111,7 @@ def test_a_workbook_that_unpacks_too_far(refused, tmp_path):
     assert "unpacks to 201 MB; the limit for a workbook is 200 MB" in message
 
 
+@pytest.mark.slow
 def test_exactly_2000_subgroups_are_allowed():
     frame = pd.DataFrame({"label": [0, 1] * 1000, "score": 0.3, "id": range(2000)})
     assert len(lead(run(frame, group="id", min_n=25))["subgroups"]) == 2000

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from audit.inputs.guess.proposed_settings import Proposal
 from audit.inputs.guess.sampled_rows import FileSample
@@ -84,6 +85,7 @@ def faults(found, words):
     return wrong
 
 
+@pytest.mark.slow
 def test_right_or_undecided():
     decided = Counter()
     # Then an input that fits the decisions; a weight, and "right", that mirror the label;

@@ -140,6 +140,7 @@ def test_a_copy_of_the_data_is_no_validation_file(saved):
         run(data, validation=copy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asks", [False, True])
 def test_init_knows_a_file_of_amounts(asks, tmp_path):
     file, settings = tmp_path / "homes.csv", tmp_path / "audit.toml"

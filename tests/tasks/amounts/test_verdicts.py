@@ -164,6 +164,7 @@ def test_a_comparison_names_the_cheapest_and_who_would_be_worse_off(tmp_path):
     assert "audit.compare(" in result.save(tmp_path / "models.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_pdf_is_short_and_is_verified_against_its_data(cli, tmp_path):
     frame = scaled(shuffled(HOMES, (HOMES.region == "east") & LATE), SOUTH, 1.2)
     frame.to_csv(tmp_path / "homes.csv", index=False)

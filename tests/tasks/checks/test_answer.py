@@ -106,6 +106,7 @@ def test_a_mistake_in_the_set_up_still_comes_first():
     assert "patient_id" in summary_of(result).questions[0].text
 
 
+@pytest.mark.slow
 def test_real_data_raises_no_check():
     clients = shared("data/credit/clients.csv.gz")
     patients = shared("data/dcurves/df_binary.csv")

@@ -54,6 +54,7 @@ def test_only_a_sure_fifth_of_a_deviation_is_a_concern(n, gap, status):
     assert impact(frame, **RATE).to_dict()["assessment"]["status"] == status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("high_is", "said", "axis"),
     [("adverse", "higher for true b", "← better"), ("favourable", "lower for true a", "← worse")],

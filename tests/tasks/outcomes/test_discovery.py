@@ -108,6 +108,7 @@ def unequal_cases():
     return table.assign(planted=np.where(inside(table), "in", "out"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -166,6 +167,7 @@ def test_a_validation_file_and_a_join_give_what_one_table_gives(tmp_path):
     assert apart["search"]["chosen"] == joined["search"]["chosen"] == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(st.integers(0, 2**32 - 1), st.floats(0.05, 0.95), st.sampled_from([{}, {"weight": "w"}]))
 def test_no_test_label_changes_a_chosen_pocket(seed, rate, options):
@@ -305,6 +307,7 @@ def test_too_many_columns_are_refused():
         searched(cases(200).assign(**more))
 
 
+@pytest.mark.slow
 def test_verify_finds_the_same_pockets(cli, tmp_path):
     cases().to_csv(tmp_path / "cases.csv", index=False)
     audit.run(tmp_path / "cases.csv", **OPTIONS).save(tmp_path / "report.pdf")

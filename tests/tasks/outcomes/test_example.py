@@ -128,6 +128,7 @@ def test_chance_lands_near_the_figures_from_100_000_draws():
     }
 
 
+@pytest.mark.slow
 def test_chance_with_enough_draws_to_settle_the_printed_digits(monkeypatch):
     monkeypatch.setattr("audit.stats.permutation.DRAWS", 1_000_000)
     chance = lead(run(None, cost="1,4"))["chance"]

@@ -28,6 +28,7 @@ def test_propublicas_tables(path, options):
     assert codes(result)[0] == "overall_below"
 
 
+@pytest.mark.slow
 def test_gain_is_the_net_benefit_of_dcurves():
     curve = pd.read_csv(shared("data/dcurves/net_benefit.csv"))
     patients = pl.read_csv(

@@ -50,6 +50,7 @@ def sign(first, cli, tmp_path, monkeypatch):
     return signed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "options"), [(audit.run, RUN), (audit.impact, IMPACT)])
 def test_a_slow_decline_is_seen_against_the_approval(command, options, sign, cli, tmp_path):
     result = sign(command.__name__, "conditions", "--conditions", "Check <web> by hand")
@@ -70,6 +71,7 @@ def test_a_slow_decline_is_seen_against_the_approval(command, options, sign, cli
     assert cli("verify", "last.pdf", "--previous", "previous.json").status == 0
 
 
+@pytest.mark.slow
 def test_conditions_are_a_caution_even_where_nothing_changed(sign):
     signed = sign("run", "conditions", "--conditions", "Retrain by June")
     result = audit.run(cases(0), **RUN, previous=audit.load(signed))
@@ -77,6 +79,7 @@ def test_conditions_are_a_caution_even_where_nothing_changed(sign):
     assert [text for text in summary_of(result).caveats if "“Retrain by June”" in text]
 
 
+@pytest.mark.slow
 def test_a_report_that_was_sent_back_is_no_approval(sign):
     signed = sign("run", "send-back")
     assert audit.run(cases(0), **RUN, previous=signed).to_dict()["approval"] is None
@@ -89,6 +92,7 @@ def test_an_approval_outlasts_a_report_with_no_known_group(sign):
     assert [each["change"] for each in since["subgroups"]] == ["same", "worse"]
 
 
+@pytest.mark.slow
 def test_amounts_are_held_against_their_approval(sign, cli, tmp_path):
     result = sign("amounts", "conditions", "--conditions", "Revalue in May")
     assert cli("verify", result, "--trust", "ca.pem").status == 0

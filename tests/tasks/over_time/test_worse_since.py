@@ -31,6 +31,7 @@ def verdict(result):
     return tuple(result.to_dict()["assessment"][key] for key in ("status", "advice"))
 
 
+@pytest.mark.slow
 def test_a_year_names_web_and_october(case_file, tmp_path):
     result = audit.run(case_file("a_year"), **SETTINGS | {"date": "scored_on"})
     assert verdict(result) == ("problems", "not_ready")
@@ -70,6 +71,7 @@ def test_a_fault_for_everyone_is_told_despite_a_new_mix():
     assert ([], "2025-07") in told(run(year, **SETTINGS))
 
 
+@pytest.mark.slow
 def test_a_small_round_of_the_simulation():
     assert min(dict(claims_periods.CHECKS[1][1](4)).values()) == 1
 

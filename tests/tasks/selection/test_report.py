@@ -49,6 +49,7 @@ def test_berkeleys_page_one_gives_both_views(cli):
     assert "557 of 1,835 (30%) for women and 1,198 of 2,691 (45%) for men" in first
 
 
+@pytest.mark.slow
 def test_it_verifies_against_its_data_only(hiring, cli, tmp_path):
     assert cli("verify", hiring, APPLICANTS).status == 0
     other = tmp_path / "applicants.csv"
@@ -63,6 +64,7 @@ def test_a_changed_figure_does_not_follow_from_the_counts(hiring):
     assert rederived(record.model_copy(update={"subgroups": changed})) == record
 
 
+@pytest.mark.slow
 def test_it_renders_and_signs(hiring, cli, tmp_path, monkeypatch):
     assert cli("render", hiring, "--format", "pdf,md,csv", "--out", "again").status == 0
     again = tmp_path / "again" / "applicants.pdf"
