@@ -10,7 +10,6 @@ from audit.settings.model import AxisNames
 from audit.text import CROSS, fold, printable, series, shorten
 
 LONGEST_TITLE, LONGEST_VALUE = 30, 80
-MOST_CODES = 8  # in "cases with months_late = 2, 1 or 3"
 SEXES = {"female": "women", "male": "men", "f": "women", "m": "men"}
 CODE = re.compile(r"[01](\.0)?|true|false|yes|no|[-−]\d.*")  # no name for a group
 NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -70,14 +69,16 @@ class Names:
         return f"{self._noun} with {name}" if quotes and self._is_coded(parts[0]) else name
 
     def listed(self, subgroups: Sequence[Named], most: int = 3) -> str:
-        parts = [part for subgroup in subgroups for part in _parts(subgroup)]
-        is_one_column = len(parts) == len(subgroups) and len({p.column for p in parts}) == 1
-        if is_one_column and 1 < len(parts) <= MOST_CODES and all(map(self._is_coded, parts)):
-            others = (self._value(part).removesuffix(".0") for part in parts[1:])
-            return series([self.name(subgroups[0]), *others], word="or")
         if len(subgroups) == most + 1:  # "and 1 more" is no shorter than its name
             most += 1
-        return series([self.name(subgroup) for subgroup in subgroups], most)
+        named, more = subgroups[:most], len(subgroups[most:])
+        parts = [part for subgroup in named for part in _parts(subgroup)]
+        is_one_column = len(parts) == len(named) > 1 and len({p.column for p in parts}) == 1
+        if not (is_one_column and all(map(self._is_coded, parts))):
+            return series([self.name(subgroup) for subgroup in subgroups], most)
+        others = (self._value(part).removesuffix(".0") for part in parts[1:])
+        codes = series([self.name(named[0]), *others], word="or")  # cases with late = 2, 1 or 3
+        return f"{codes}, and {more:,} more subgroups" if more else codes
 
     def equals(self, column: str, value: str) -> str:
         """A pocket's condition, named as a subgroup would be."""

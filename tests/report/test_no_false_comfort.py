@@ -19,9 +19,9 @@ def decided(**groups):
 
 def test_a_loss_is_not_put_down_to_a_rate_that_is_better_than_everyones():
     misses = decided(a=(1500, 500, 1000, 7000), b=(730, 300, 270, 270))
-    assert "For g b, 50% of those it clears are positive, and it" in summary_of(misses).plain
+    assert "For g b it is wrong on 50% of those it clears, and" in summary_of(misses).plain
     alarms = decided(a=(4500, 1500, 100, 3500), b=(10, 990, 5, 4000))
-    assert "For g b, 99% of its flags are false alarms, and it" in summary_of(alarms).plain
+    assert "For g b it is wrong on 99% of those it flags, and" in summary_of(alarms).plain
     worse = decided(a=(2400, 500, 100, 7000), b=(300, 300, 700, 270))
     assert "For g b it misses 70% of the cases that it should catch" in summary_of(worse).plain
 

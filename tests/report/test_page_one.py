@@ -23,7 +23,7 @@ from tests.support import summary_of
 SAYS = {
     "example": [
         "Model below baseline in 4/12 subgroups",
-        "For tariff 40, 50% of those it clears are suspicious",
+        "For tariff 40 it is wrong on 50% of those it clears",
         "Don’t approve yet: if in use, have its decisions for tariff 40 checked by hand",
         "That saving could be luck",
         "uneven false alarms for tariff 40 and region east",

@@ -52,7 +52,7 @@ def test_the_example_says_what_is_wrong_for_whom_and_how_sure():
 @pytest.mark.parametrize(
     ("name", "sentence"),
     [
-        ("example", "and it likely costs more than simply flagging everybody."),
+        ("example", "and likely costs more than simply flagging everybody."),
         ("good", "No subgroup is below baseline. It clearly saves in all 5 subgroups."),
         ("compas", "even the best does little or no better than flagging everybody"),
         ("compas", "Also under 0.8: race African-American (0.52)"),
@@ -194,6 +194,7 @@ def test_a_sex_is_named_only_where_that_is_sure_and_tells_it_apart(values, shown
     ("keys", "listed"),
     [
         ([("is_late", "2"), ("is_late", "1"), ("is_late", "3")], "cases with is_late = 2, 1 or 3"),
+        ([("is_late", n) for n in "21345"], "cases with is_late = 2, 1 or 3, and 2 more subgroups"),
         ([("is_late", "2"), ("region", "east")], "cases with is_late = 2 and region east"),
         ([("region", "east"), ("region", "west")], "region east and region west"),
     ],

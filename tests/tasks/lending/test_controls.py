@@ -113,7 +113,7 @@ def test_controls_never_clear_a_gap():
     assert b["confirmed"] and not b["controlled"]["confirmed"]
     assert result.to_dict()["assessment"]["advice"] == "not_ready"
     assert "does not clear it" in summary_of(result).plain
-    assert summary_of(result).next_step.startswith("Decide whether income and term can justify")
+    assert summary_of(result).next_step.startswith("Decide whether “income” and “term” can justify")
 
 
 @pytest.mark.parametrize("reference", "ab")
