@@ -110,7 +110,10 @@ def takes_audit_options(
         options[name] = Annotated[kind, unlisted]
 
     def give_signature(command: Command) -> Command:
-        parameters = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in options]
+        parameters = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in options.items()
+        ]
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         command.__annotations__ = options
         return command

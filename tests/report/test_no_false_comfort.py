@@ -41,6 +41,7 @@ def test_flags_beyond_the_capacity_earn_no_good_answer():
     assert "good" not in {row.tone for row in over.chart.rows}
     assert over.chart.title.startswith("If every flag were acted on")
     assert "The baseline is flagging as many at random" in html_of(results[0])
+    assert over.questions[-1].text.startswith("An audit that chooses its own threshold would")
     assert "Only 80% can be flagged" in html_of(results[1])
 
 
