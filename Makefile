@@ -29,7 +29,7 @@ slow: .venv/dev pango
 
 oldest: .venv/oldest/ready pango
 	@.ci/install harfbuzz
-	.venv/oldest/bin/pytest $(QUICK) --numprocesses auto --dist worksteal $(ARGS)
+	$(ONE_THREAD) .venv/oldest/bin/pytest $(QUICK) --numprocesses auto --dist worksteal $(ARGS)
 
 # One small audit: the other tests of Spark would take minutes.
 oldest-spark: .venv/oldest/spark
