@@ -1,35 +1,31 @@
 """No sentence or mark on a page says the opposite of what was found."""
 
 import numpy as np
-import polars as pl
 
 import audit
 from benchmarks.claims_periods import make_year
 from tests.report.scenarios import html_of
 from tests.support import summary_of
+from tests.tasks.outcomes import tables
 
 
-def decided(**groups):
-    """Each group's counts of caught, false alarms, misses and rightly cleared."""
-    cells = [(1, 1), (0, 1), (1, 0), (0, 0)]
-    rows = [(g, *cell, n) for g, own in groups.items() for cell, n in zip(cells, own, strict=True)]
-    frame = pl.DataFrame(rows, ["g", "label", "flag", "n"], orient="row")
-    return audit.run(frame, cost="1,4", decision="flag", count="n", group="g")
+def audited(**groups):
+    return audit.run(tables.decided(**groups), cost="1,4", count="n", group="g")
 
 
 def test_a_loss_is_not_put_down_to_a_rate_that_is_better_than_everyones():
-    misses = decided(a=(1500, 500, 1000, 7000), b=(730, 300, 270, 270))
+    misses = audited(a=(1500, 500, 1000, 7000), b=(730, 300, 270, 270))
     assert "For g b it is wrong on 50% of those it clears, and" in summary_of(misses).plain
-    alarms = decided(a=(4500, 1500, 100, 3500), b=(10, 990, 5, 4000))
+    alarms = audited(a=(4500, 1500, 100, 3500), b=(10, 990, 5, 4000))
     assert "For g b it is wrong on 99% of those it flags, and" in summary_of(alarms).plain
-    worse = decided(a=(2400, 500, 100, 7000), b=(300, 300, 700, 270))
+    worse = audited(a=(2400, 500, 100, 7000), b=(300, 300, 700, 270))
     assert "For g b it misses 70% of the cases that it should catch" in summary_of(worse).plain
 
 
 def test_a_tiny_reference_is_pointed_out():
     large = {"a": (2400, 900, 100, 6600), "b": (900, 100, 50, 8950)}
-    assert "the ratios rest on" not in html_of(decided(**large))
-    assert "the ratios rest on g c (40 cases)" in html_of(decided(**large, c=(0, 0, 2, 38)))
+    assert "the ratios rest on" not in html_of(audited(**large))
+    assert "the ratios rest on g c (40 cases)" in html_of(audited(**large, c=(0, 0, 2, 38)))
 
 
 def test_flags_beyond_the_capacity_earn_no_good_answer():
